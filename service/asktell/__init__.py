@@ -1,0 +1,1 @@
+"""Bayesian optimisation and active learning as a REST service."""
