@@ -1,0 +1,1 @@
+"""Tables and transactions: the only state the service has, on SQLite or Postgres."""

@@ -1,0 +1,52 @@
+"""The log of every change to an experiment. It is only ever appended to."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, TypedDict, cast
+
+from sqlalchemy import Connection, insert, select
+
+from asktell.store.tables import history as table
+
+
+class Entry(TypedDict):
+    at: datetime
+    #: The name of the API key, and its id unless the server's own configuration made the change.
+    key: str
+    key_id: int | None
+    client: str
+    action: str
+    observation_id: int | None
+    before: dict[str, Any]
+    after: dict[str, Any]
+    reason: str
+
+
+class StoredEntry(Entry):
+    id: int
+
+
+_INSERT = insert(table)
+
+
+def add(connection: Connection, experiment_id: int, entries: Sequence[Entry]) -> None:
+    connection.execute(_INSERT, [{"experiment_id": experiment_id, **entry} for entry in entries])
+
+
+def page(
+    connection: Connection,
+    experiment_id: int,
+    *,
+    after: int = 0,
+    limit: int | None = None,
+    action: str | None = None,
+    observation_id: int | None = None,
+) -> list[StoredEntry]:
+    """Oldest first."""
+    query = select(table).where(table.c.experiment_id == experiment_id, table.c.id > after)
+    if action is not None:
+        query = query.where(table.c.action == action)
+    if observation_id is not None:
+        query = query.where(table.c.observation_id == observation_id)
+    rows = connection.execute(query.order_by(table.c.id).limit(limit)).mappings()
+    return [cast(StoredEntry, row) for row in rows]

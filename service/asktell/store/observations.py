@@ -1,0 +1,152 @@
+"""Observations: points that were proposed or run, and their results."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import Connection, Row, Text, bindparam, func, insert, select, type_coerce, update
+
+from asktell.store.tables import observations as table
+
+Point = dict[str, Any]
+
+# Both databases limit the bound values of a statement.
+IDS_PER_QUERY = 5000
+ROWS_PER_FETCH = 5000
+
+
+class Status(StrEnum):
+    APPROXIMATED = "approximated"
+    MEASURED = "measured"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    EXPIRED = "expired"
+    EXCLUDED = "excluded"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Observation:
+    #: 0 until it is stored.
+    id: int = 0
+    status: Status
+    parameters: Point
+    suggested: Point = field(default_factory=dict)
+    values: dict[str, float] = field(default_factory=dict)
+    std: dict[str, float] = field(default_factory=dict)
+    predicted: dict[str, dict[str, float]] = field(default_factory=dict)
+    #: Each outcome's values as corrections found them, so that a resent tell undoes none.
+    reviewed: dict[str, list[float]] = field(default_factory=dict)
+    source: str
+    client: str = ""
+    note: str = ""
+    metadata: dict[str, Any] = field(default_factory=dict)
+    created_at: datetime
+    #: When an ask last returned it. Expiry counts from here.
+    offered_at: datetime | None = None
+    told_at: datetime | None = None
+
+
+_FIELDS = [column.name for column in fields(Observation)]
+_MINE = table.c.experiment_id == bindparam("experiment")
+_ROWS = select(*(table.c[name] for name in _FIELDS)).where(_MINE)
+_BY_ID = _ROWS.where(table.c.id == bindparam("wanted"))
+_BY_IDS = _ROWS.where(table.c.id.in_(bindparam("wanted")))
+_PENDING = _ROWS.where(table.c.status == Status.APPROXIMATED.value).order_by(table.c.id)
+_PENDING_FOR = _PENDING.where(table.c.client == bindparam("client"))
+_OVERDUE = _PENDING.where(table.c.offered_at <= bindparam("cutoff"))
+_CHANGED = select(
+    *(table.c[name] for name in ("id", "status", "parameters", "suggested", "values", "std"))
+).where(_MINE, table.c.revision > bindparam("revision"))
+_INSERT = insert(table)
+_UPDATE = update(table).where(table.c.id == bindparam("wanted"))
+
+
+def _read(rows: Iterable[Row[*tuple[Any, ...]]]) -> list[Observation]:
+    records = (dict(zip(_FIELDS, row, strict=True)) for row in rows)
+    return [Observation(**{**record, "status": Status(record["status"])}) for record in records]
+
+
+def by_id(
+    connection: Connection, experiment_id: int, ids: Collection[int]
+) -> dict[int, Observation]:
+    wanted = list(ids)
+    found: list[Observation] = []
+    for start in range(0, len(wanted), IDS_PER_QUERY):
+        some = wanted[start : start + IDS_PER_QUERY]
+        # The usual single id avoids an IN list, which is compiled afresh each time.
+        query, value = (_BY_ID, some[0]) if len(some) == 1 else (_BY_IDS, some)
+        found += _read(connection.execute(query, {"experiment": experiment_id, "wanted": value}))
+    return {observation.id: observation for observation in found}
+
+
+def pending(
+    connection: Connection, experiment_id: int, client: str | None = None
+) -> list[Observation]:
+    """Oldest first."""
+    query = _PENDING if client is None else _PENDING_FOR
+    return _read(connection.execute(query, {"experiment": experiment_id, "client": client}))
+
+
+def overdue(connection: Connection, experiment_id: int, cutoff: datetime) -> list[Observation]:
+    return _read(connection.execute(_OVERDUE, {"experiment": experiment_id, "cutoff": cutoff}))
+
+
+def changed_since(
+    connection: Connection, experiment_id: int, revision: int
+) -> Iterator[Sequence[Row[*tuple[Any, ...]]]]:
+    """What a model needs of the rows written after `revision`, some at a time, in no order."""
+    result = connection.execute(_CHANGED, {"experiment": experiment_id, "revision": revision})
+    return result.partitions(ROWS_PER_FETCH)
+
+
+def page(
+    connection: Connection,
+    experiment_id: int,
+    *,
+    after: int = 0,
+    limit: int | None = None,
+    statuses: Collection[Status] = (),
+    client: str | None = None,
+    missing: str | None = None,
+) -> list[Observation]:
+    """In id order. `missing` names an outcome that the rows must lack."""
+    query = _ROWS.where(table.c.id > after).order_by(table.c.id).limit(limit)
+    if statuses:
+        query = query.where(table.c.status.in_([status.value for status in statuses]))
+    if client is not None:
+        query = query.where(table.c.client == client)
+    if missing is not None:
+        # Exact, as the column maps identifiers to numbers. LIKE would ignore case on SQLite.
+        text = type_coerce(table.c["values"], Text)
+        query = query.where(func.replace(text, f'"{missing}":', "") == text)
+    return _read(connection.execute(query, {"experiment": experiment_id}))
+
+
+def counts(connection: Connection, experiment_ids: Sequence[int]) -> dict[int, dict[str, int]]:
+    """How many observations each experiment has of every status."""
+    totals = {owner: {status.value: 0 for status in Status} for owner in experiment_ids}
+    groups = (table.c.experiment_id, table.c.status)
+    query = select(*groups, func.count()).where(groups[0].in_(experiment_ids)).group_by(*groups)
+    for owner, status, count in connection.execute(query):
+        totals[owner][status] = count
+    return totals
+
+
+def _columns(row: Observation, revision: int) -> dict[str, Any]:
+    columns = {name: getattr(row, name) for name in _FIELDS if name != "id"}
+    return {**columns, "status": row.status.value, "revision": revision}
+
+
+def add(
+    connection: Connection, experiment_id: int, revision: int, rows: Sequence[Observation]
+) -> None:
+    owned = [
+        {"id": row.id, "experiment_id": experiment_id, **_columns(row, revision)} for row in rows
+    ]
+    connection.execute(_INSERT, owned)
+
+
+def replace(connection: Connection, revision: int, rows: Sequence[Observation]) -> None:
+    connection.execute(_UPDATE, [{"wanted": row.id, **_columns(row, revision)} for row in rows])
