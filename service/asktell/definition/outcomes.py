@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, model_validator
 
 from asktell.definition.base import Identifier, Label, Number, Strict, Text, choice, text
 from asktell.definition.errors import Invalid
+from asktell.definition.expressions import Array
 
 Goal = Literal["maximize", "minimize", "target", "learn", "record"]
 ObjectiveGoal = Literal["maximize", "minimize", "learn"]
@@ -34,6 +35,12 @@ class Outcome(Strict):
     def limited(self) -> bool:
         return self.min is not None or self.max is not None
 
+    def merit(self, values: Array) -> Array:
+        """Larger for better values."""
+        if self.target is not None:
+            return -abs(values / 2 - self.target / 2)
+        return -values if self.goal == "minimize" else values
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.goal == "target" and self.target is None:
@@ -50,6 +57,10 @@ class Objective(Strict):
 
     expression: Text
     goal: Annotated[ObjectiveGoal, _goal_of(ObjectiveGoal)] = "maximize"
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.goal == "minimize" else 1
 
 
 ObjectiveOrText = Annotated[

@@ -225,9 +225,13 @@ class Categorical(_Named):
     descriptors: dict[Category, _Descriptors] = Field(default={})
 
     @cached_property
+    def categories(self) -> list[str]:
+        """Every category, those still on offer first."""
+        return [*self.values, *self.retired]
+
+    @cached_property
     def positions(self) -> dict[str, int]:
-        """Every category by its number, those still on offer first."""
-        return {category: i for i, category in enumerate([*self.values, *self.retired])}
+        return {category: i for i, category in enumerate(self.categories)}
 
     @cached_property
     def _spellings(self) -> dict[str | float, str]:
@@ -249,7 +253,7 @@ class Categorical(_Named):
 
     @model_validator(mode="after")
     def _check_categories(self) -> Self:
-        _refuse_repeats([*self.values, *self.retired])
+        _refuse_repeats(self.categories)
         if not self.descriptors:
             return self
         width = len(next(iter(self.descriptors.values())))

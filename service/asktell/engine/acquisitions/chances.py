@@ -1,0 +1,62 @@
+"""The chance that a run succeeds and meets the limits, as a weight on any score."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from asktell.engine.acquisitions.score import Score
+from asktell.engine.acquisitions.situation import Situation
+from asktell.engine.arrays import Array
+from asktell.engine.beliefs import SUCCESS
+from asktell.engine.knobs import K
+from asktell.engine.normal import log_between
+from asktell.engine.probe import Probe
+
+# Runs are labelled -1 and 1. A point counts as safe where their model is above this.
+_SAFE = K("safe", 0.3)
+
+
+def weighted(score: Score, situation: Situation) -> Score:
+    chance = log_chance(situation)
+    if chance is None:
+        return score
+    if situation.limits() and situation.beliefs.goals and not situation.believed.meet_limits:
+        # There is nothing to improve on until something meets the limits.
+        return Score(chance, logarithmic=True, search=score.search)
+    otherwise = score.otherwise and weighted(score.otherwise, situation)
+    if score.logarithmic:
+        return replace(score, rank=lambda p: score.rank(p) + chance(p), otherwise=otherwise)
+    floor = 0.0
+    if score.signed:
+        # A lost run is worth as little as the least promising known point, and then some.
+        ranks = score.rank(situation.beliefs.probe(situation.beliefs.x[-256:]))
+        if len(ranks := ranks[np.isfinite(ranks)]):
+            floor = ranks.min() - 0.1 * np.ptp(ranks)
+
+    def rank(probe: Probe) -> Array:
+        excess = score.rank(probe) - floor
+        return np.asarray(np.log(np.maximum(excess, 1e-300)) + chance(probe))
+
+    return Score(rank, logarithmic=True, search=score.search, otherwise=otherwise)
+
+
+def log_chance(situation: Situation) -> Callable[[Probe], Array] | None:
+    """None if there are no limits and no failures."""
+    limits, success = situation.limits(), situation.beliefs.models.get(SUCCESS)
+    if not limits and success is None:
+        return None
+    safe = success.warp.working(np.array([_SAFE])) if success else 0.0
+
+    def chance(probe: Probe) -> Array:
+        total = np.zeros(1)
+        for j, (low, high) in limits.items():
+            mean, std = probe.moments(j)
+            total = total + log_between((low - mean) / std, (high - mean) / std)
+        if success is not None:
+            mean, std = probe.moments(SUCCESS)
+            total = total + K("fail_power", 1) * log_ndtr((mean - safe) / std)
+        return total
+
+    return chance

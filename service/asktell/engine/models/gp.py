@@ -1,0 +1,172 @@
+"""An outcome's Gaussian process: its warp, hyperparameters and posterior, fitted together."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from asktell.definition.models import Gp, Hyperparameters
+from asktell.engine.arrays import Array, Indices
+from asktell.engine.evidence import Memory
+from asktell.engine.knobs import K
+from asktell.engine.models.fitting import Criterion, Fit
+from asktell.engine.models.kernels import DEGREES
+from asktell.engine.models.model import Model, Training
+from asktell.engine.models.posterior import Posterior
+from asktell.engine.models.priors import Prior
+from asktell.engine.models.warps import FAMILY, Warp, WarpChoice
+from asktell.engine.space.domain import Domain
+
+# Hyperparameters are fitted to at most this many results; the posterior takes them all.
+MAX_FITTED = 400
+# A fit that only ever starts from the last one can stay in a poor optimum, so it also starts
+# afresh whenever the results have grown by this factor.
+_RESTART_GROWTH = K("restart", 1.2)
+_MIN_WARPED = 4
+_MAX_NOISE = 1e12
+
+
+@dataclass
+class GaussianProcess(Model):
+    warp: Warp
+    posterior: Posterior
+    # The results on the working scale, and the noise variance of each.
+    y: Array
+    variances: Array
+    # By the name of each group of features.
+    lengths: dict[str, float]
+    memory: Memory
+
+    def mean(self, z: Array) -> Array:
+        return self.posterior.mean(z)
+
+    def moments(self, z: Array) -> tuple[Array, Array]:
+        return self.posterior.moments(z)
+
+    def assuming(self, z: Array) -> Self:
+        return replace(self, posterior=self.posterior.assuming(z))
+
+    def resampled(self, rows: Indices) -> Callable[[Array], Array]:
+        """With the same hyperparameters. Assumed points stay in every sample."""
+        rows, times = np.unique(rows, return_counts=True)
+        assumed = self.posterior.z[self.size :]
+        return Posterior.given(
+            self.posterior.kernel,
+            np.vstack([self.posterior.z[rows], assumed]),
+            np.concatenate([self.y[rows], self.mean(assumed)]),
+            np.concatenate([self.variances[rows] / times, np.zeros(len(assumed))]),
+        ).mean
+
+    def left_out(self) -> tuple[Array, Array]:
+        error, spread = self.posterior.left_out()
+        return self.y - error, spread
+
+    @property
+    def size(self) -> int:
+        return len(self.y)
+
+    @property
+    def noise(self) -> float:
+        return float(np.sqrt(self.variances.mean()))
+
+    def hyperparameters(self) -> dict[str, Any]:
+        slope = float(self.warp.slope(self.warp.own(np.zeros(1)))[0])
+        return {
+            "length_scales": self.lengths,
+            "signal_std": np.sqrt(self.posterior.kernel.signal).item() / slope,
+            "noise_std": self.noise / slope,
+            "warped": not self.warp.linear,
+        }
+
+
+def fit_gp(settings: Gp, training: Training, domain: Domain, memory: Memory) -> GaussianProcess:
+    fitter = _Fitter(settings, training, domain)
+    size, restarted = len(training.y), memory.get("restarted", 0)
+    remembered = len(memory.get("theta", ())) == len(fitter.start)
+    fits = [fitter.run(np.array(memory["theta"]), memory["warp"])] if remembered else []
+    if not remembered or not restarted <= size < restarted * _RESTART_GROWTH:
+        fits.append(fitter.run(fitter.start, 0))
+        restarted = size
+    fit, member = min(fits, key=lambda found: found[0].loss + fitter.choice.cost[found[1]])
+
+    warp, features = fitter.choice.warps[member], domain.space.features
+    criterion = replace(fitter.criterion(member, slice(None)), z=training.z, group=features.group)
+    kernel, noise = criterion.kernel(fit.theta), criterion.noise(fit.theta)
+    if size <= MAX_FITTED:
+        posterior = Posterior(kernel, training.z, fit.root, fit.weights)
+    else:
+        posterior = Posterior.given(kernel, training.z, criterion.y, noise)
+    lengths = dict(zip(features.names, np.exp(fit.theta[:-2]).tolist(), strict=True))
+    memory = {"theta": fit.theta.tolist(), "warp": member, "restarted": restarted}
+    return GaussianProcess(warp, posterior, criterion.y, noise, lengths, memory)
+
+
+class _Fitter:
+    def __init__(self, settings: Gp, training: Training, domain: Domain) -> None:
+        self._settings, self._training = settings, training
+        features, size = domain.space.features, len(training.y)
+        self._rows = np.linspace(0, size - 1, min(size, MAX_FITTED)).astype(int)
+        fixed = settings.hyperparameters
+        warps = settings.warp and training.warpable and size >= _MIN_WARPED
+        members = len(FAMILY) if warps and not isinstance(fixed, Hyperparameters) else 1
+        self.choice = WarpChoice(training.y, training.sign, members, self._rows)
+        # Categories that no result has add nothing to any distance.
+        self._columns = np.flatnonzero(training.z.any(axis=0))
+        self._group = features.group[self._columns]
+        categorical = domain.space.axes.categorical[features.owner]
+        self._prior = Prior.of(domain.extent[features.owner], categorical)
+        self.start = self._prior.mode.copy()
+        self._adjustable = np.ones(len(self.start), dtype=bool)
+        if isinstance(fixed, Hyperparameters):
+            self._adjustable[:-1] = False
+            given = fixed.length_scales
+            owners = (domain.space.names[j] for j in features.owner)
+            self.start[:-2] = np.log(
+                [given[n] if isinstance(given, dict) else given for n in owners]
+            )
+            if fixed.signal_std is not None:
+                signal = fixed.signal_std * self.choice.warps[0].slope(training.y[:1])[0]
+                self.start[-2] = 2 * np.log(np.clip(signal, 1e-6, 1e6))
+        elif np.ptp(training.y) == 0:
+            # Equal results say nothing of the scales; fitting would shrink the signal to nothing.
+            self._adjustable[:] = False
+
+    def criterion(self, member: int, rows: Indices | slice) -> Criterion:
+        training, settings, warp = self._training, self._settings, self.choice.warps[member]
+        default = settings.noise
+        if isinstance(default, dict):
+            default = default.get(training.name, "inferred")
+        usual = {"inferred": np.nan, "none": 0.0}[default] if isinstance(default, str) else default
+        std = np.where(np.isnan(training.std), usual, training.std)[rows]
+        with np.errstate(over="ignore"):
+            noise = np.minimum((std * warp.slope(training.y[rows])) ** 2, _MAX_NOISE)
+        return Criterion(
+            training.z[rows][:, self._columns],
+            self.choice.values[member, rows],
+            noise,
+            self._group,
+            settings.kernel,
+            DEGREES[settings.mean],
+            self._prior,
+            settings.hyperparameters == "loo",
+        )
+
+    def run(self, theta: Array, member: int) -> tuple[Fit, int]:
+        """Improves the hyperparameters and the warp in turn."""
+        theta = np.where(self._adjustable, theta.clip(*self._prior.bounds), self.start)
+        member = min(member, len(self.choice.warps) - 1)
+        tried = set()
+        while True:
+            criterion = self.criterion(member, self._rows)
+            fit = criterion.at(theta)
+            # Before the first descent too: a disaster would drag the hyperparameters far off.
+            if tried or (likeliest := self.choice.likeliest(fit.root)) == member:
+                fit = criterion.minimise(fit, self._adjustable)
+                tried.add(member)
+                likeliest = self.choice.likeliest(fit.root)
+                if likeliest in tried:
+                    return fit, member
+            else:
+                tried.add(-1)
+            theta, member = fit.theta, likeliest

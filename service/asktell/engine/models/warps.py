@@ -1,0 +1,113 @@
+"""Maps from an outcome's own units to the scale on which it is modelled.
+
+On the working scale larger is better, and the results have mean 0 and spread 1. A warp also
+draws in a long tail of bad results, so that a few disasters do not flatten all that matters.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import boxcox1p, inv_boxcox1p
+
+from asktell.engine.arrays import Array, Indices
+from asktell.engine.knobs import K
+
+# (power, knee as a multiple of the median gap to the best result); the first changes nothing.
+FAMILY = [
+    (1.0, 1.0),
+    *((0.0, knee) for knee in K("knees", [8, 3, 1, 0.3, 0.1])),
+    (-1.0, 3.0),
+    (-1.0, 1.0),
+]
+_BAD = len(FAMILY)
+FAMILY += [(0.0, knee) for knee in K("good_knees", [])]
+# The log probability that a warp must gain to be preferred to none.
+_RELUCTANCE = K("reluctance", 1.0)
+
+
+@dataclass(frozen=True)
+class Warp:
+    """working = (BoxCox(1 + gap) - centre) / spread, with gap = (y - anchor) / knee.
+
+    Beyond the results seen, gap < 0 or gap > reach, it goes on in a straight line.
+    """
+
+    anchor: float
+    knee: float
+    power: float
+    reach: float
+    centre: float = 0.0
+    spread: float = 1.0
+
+    @classmethod
+    def fitted(cls, y: Array, sign: int, member: int = 0) -> "Warp":
+        """`sign` is -1 where smaller is better."""
+        side = sign if member < _BAD else -sign
+        anchor = side * (side * y).max()
+        gaps = np.abs(y - anchor)
+        if not gaps.any():
+            return cls(anchor, -sign * (abs(anchor) or 1), 1, 0, 0, -1)
+        power, multiple = FAMILY[member]
+        positive = np.sort(gaps[gaps > 0])
+        knee = max(multiple * positive[len(positive) // 2], 1e-12 * positive[-1])
+        bent = boxcox1p(gaps / knee, power)
+        return cls(
+            anchor, -side * knee, power, positive[-1] / knee, bent.mean(), -sign * side * bent.std()
+        )
+
+    @property
+    def linear(self) -> bool:
+        return self.power == 1
+
+    @property
+    def sign(self) -> int:
+        return 1 if (self.knee > 0) == (self.spread > 0) else -1
+
+    def working(self, y: Array) -> Array:
+        gap = (y - self.anchor) / self.knee
+        if not self.linear:
+            within = gap.clip(0, self.reach)
+            gap = boxcox1p(within, self.power) + (gap - within) * self._rate(within)
+        return (gap - self.centre) / self.spread
+
+    def own(self, working: Array) -> Array:
+        gap = working * self.spread + self.centre
+        if not self.linear:
+            inside = gap.clip(0, boxcox1p(self.reach, self.power))
+            within = np.minimum(inv_boxcox1p(inside, self.power), self.reach)
+            gap = within + (gap - inside) / self._rate(within)
+        return self.anchor + gap * self.knee
+
+    def slope(self, y: Array) -> Array:
+        """|∂working/∂y|"""
+        within = ((y - self.anchor) / self.knee).clip(0, self.reach)
+        return self._rate(within) / abs(self.knee * self.spread)
+
+    def _rate(self, gap: Array) -> Array:
+        return np.asarray((1 + gap) ** (self.power - 1))
+
+
+class WarpChoice:
+    """Every member of the family on the same results, to be compared under one covariance."""
+
+    def __init__(self, y: Array, sign: int, members: int, rows: Indices) -> None:
+        """The covariance will be of `rows` alone."""
+        self._rows = rows
+        self.warps = [Warp.fitted(y, sign, member) for member in range(members)]
+        self.values = np.array([warp.working(y) for warp in self.warps])
+        # -log of the Jacobian, which makes likelihoods on different scales comparable.
+        self.cost = np.array(
+            [-np.log(warp.slope(_untied(y[rows], warp))).sum() for warp in self.warps]
+        )
+        self.cost[1:] += _RELUCTANCE
+
+    def likeliest(self, root: Array) -> int:
+        """Each is judged with the covariance scaled to suit it best."""
+        misfit = np.square(self.values[:, self._rows] @ root.T).sum(axis=1)
+        return int(np.argmin(0.5 * len(root) * np.log(misfit + 1e-300) + self.cost))
+
+
+def _untied(y: Array, warp: Warp) -> Array:
+    """Results that tie with the anchor would reward an ever sharper knee; count them as typical."""
+    tied = y == warp.anchor
+    return np.where(tied, warp.anchor + warp.knee * min(warp.reach, 1), y) if tied.sum() > 1 else y

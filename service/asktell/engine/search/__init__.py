@@ -1,0 +1,1 @@
+"""Finding the point with the highest score."""

@@ -1,0 +1,1 @@
+"""Where points may lie: scales, grids, constraints and pools."""
