@@ -37,6 +37,7 @@ class GaussianProcess(Model):
     # By the name of each group of features.
     lengths: dict[str, float]
     memory: Memory
+    has_std: bool = True
 
     def mean(self, z: Array) -> Array:
         return self.posterior.mean(z)

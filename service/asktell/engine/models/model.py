@@ -32,7 +32,7 @@ class Model(ABC):
 
     warp: Warp
     # Whether the standard deviation is the model's own. If not, it only guides the search.
-    has_std = True
+    has_std: bool
 
     @abstractmethod
     def mean(self, z: Array) -> Array: ...
