@@ -1,0 +1,1 @@
+"""The problems that optimisers are measured on."""
