@@ -5,6 +5,11 @@ import os
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from pathlib import Path
 
+ACQUISITIONS = (
+    *("auto", "ei", "poi", "ucb", "mean", "std", "gsx", "gsy", "igs", "ideal", "qbc", "uidal"),
+    *("sgsx", "nipv", "random"),
+)
+
 
 def command(description: str | None) -> ArgumentParser:
     return ArgumentParser(description=description, formatter_class=RawDescriptionHelpFormatter)

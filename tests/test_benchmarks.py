@@ -12,6 +12,7 @@ from benchmarks import measures, recordings
 from benchmarks.curves import best_quality, best_so_far, quality, run
 from benchmarks.optimisers import PEERS, start_peer
 from benchmarks.problems import functions, goals, limits
+from benchmarks.problems.failures import FAILING
 from benchmarks.problems.sampling import levels, random_points
 from benchmarks.problems.suite import HALVES, suite
 from benchmarks.problems.tables import load_table
@@ -167,3 +168,13 @@ def test_a_table_becomes_a_pool(tmp_path: Path) -> None:
     assert task.truth({"dose": 0.1 + 0.2, "salt": "NaCl"}) == {"loss": 5}
     picked = run(start_peer("random", task, 0), task, 0)
     assert sorted(task.truth(row)["loss"] for row in picked) == [2, 4, 5]
+
+
+@pytest.mark.parametrize("name", FAILING)
+def test_a_third_of_the_space_fails_but_not_every_optimum(name: str) -> None:
+    task = FAILING[name]
+    points = random_points(task.parameters, 3000, np.random.default_rng(0))
+    assert np.mean([not task.truth(p) for p in points]) == pytest.approx(1 / 3, abs=0.025)
+    best = (BEST_POINTS | {"branin": [-np.pi, 12.275]})[name.removesuffix("_failing")]
+    found = quality(task, [task.truth(point(task, *best))])
+    assert found == pytest.approx(best_quality(task), rel=1e-4)

@@ -178,7 +178,9 @@ ELLIPSOID4 = minimise("ellipsoid4", ellipsoid, SYMMETRIC * 4, 50, 0.0)
 GOLDSTEIN_PRICE = minimise("goldstein_price", goldstein_price, [(-2, 2)] * 2, 40, 3.0)
 HARTMANN3 = minimise("hartmann3", hartmann3, UNIT * 3, 30, -3.86278)
 HARTMANN6 = minimise("hartmann6", hartmann6, UNIT * 6, 50, -3.32237)
+HARTMANN6_IN_20 = embedded(HARTMANN6, 20, 60)
 LEVY4 = minimise("levy4", levy, [(-10, 5), (-4, 11)] * 2, 50, 0.0)
+LEVY4_IN_30 = embedded(LEVY4, 30, 60)
 MICHALEWICZ3 = minimise(
     "michalewicz3", michalewicz, [(0, np.pi), (0.9, np.pi), (0, np.pi)], 40, -2.760395
 )

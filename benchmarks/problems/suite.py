@@ -44,10 +44,7 @@ SIMULATED = {
         (functions.HARTMANN6, functions.PEAKS6),
         (functions.TERRACES4, functions.MICHALEWICZ3),
         (functions.BOWL8, functions.POWERS8),
-        (
-            functions.embedded(functions.HARTMANN6, 20, 60),
-            functions.embedded(functions.LEVY4, 30, 60),
-        ),
+        (functions.HARTMANN6_IN_20, functions.LEVY4_IN_30),
     ],
     "noisy": [
         (noisy(functions.HARTMANN6, 0.15), noisy(functions.PEAKS6, 0.4)),

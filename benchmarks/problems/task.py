@@ -62,7 +62,8 @@ class Task:
         }
 
     def is_feasible(self, values: Values) -> bool:
-        return all(excess <= 0 for excess in self.violations(values).values())
+        """A failed run, which has no values, is not."""
+        return bool(values) and all(excess <= 0 for excess in self.violations(values).values())
 
 
 def real(name: str, low: float, high: float, **settings: Any) -> Json:
