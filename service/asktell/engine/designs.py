@@ -59,12 +59,12 @@ class Design:
         return self._remotest(_STAND_INS, known, rng)
 
     def _sobol(self, index: int) -> Array:
-        if K("centre", 0) and index == 0:
-            return np.full((1, len(self._space.names)), 0.5)
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             if skipped := index - self._sequence.num_generated:
                 self._sequence.fast_forward(skipped)
-            return K("inset", 0) + (1 - 2 * K("inset", 0)) * np.asarray(self._sequence.random(1))
+            cube = self._sequence.random(1)
+        inset = 0.5 if K("centre", 0) and index == 0 else K("inset", 0)
+        return np.where(self._space.axes.categorical, cube, inset + (1 - 2 * inset) * cube)
 
     @cached_property
     def _sequence(self) -> qmc.Sobol:
@@ -75,7 +75,7 @@ class Design:
         block, row = divmod(index, self._count)
         rng = np.random.default_rng([self._problem.seed, block])
         strata = [rng.permutation(self._count)[row] for _ in self._space.names]
-        return (np.array([strata]) + rng.random((row + 1, len(strata)))[row]) / self._count
+        return np.asarray([strata + rng.random((row + 1, len(strata)))[row]]) / self._count
 
     @cached_property
     def _cloud_points(self) -> Array:

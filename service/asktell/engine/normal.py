@@ -21,7 +21,7 @@ def log_excess(z: Array) -> Array:
     ratio = 1 - np.sqrt(np.pi / 2) * depth * erfcx(depth * np.sqrt(0.5))
     ratio = np.where(depth < 100, ratio, 1 / (squared + 3))
     tail = np.log(ratio) - 0.5 * squared - 0.5 * np.log(2 * np.pi)
-    return np.where(z > 0, np.log(depth + np.exp(np.maximum(tail, -700))), tail)
+    return np.asarray(np.where(z > 0, np.log(depth + np.exp(np.maximum(tail, -700))), tail))
 
 
 def log_between(low: Array, high: Array) -> Array:

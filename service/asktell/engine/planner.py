@@ -17,7 +17,7 @@ from asktell.engine.beliefs import Beliefs
 from asktell.engine.designs import Design
 from asktell.engine.errors import NoFeasiblePoint, SpaceExhausted
 from asktell.engine.evidence import Evidence, Memory, Status
-from asktell.engine.predictions import Suggestion, predictions
+from asktell.engine.predictions import Prediction, Suggestion, predictions
 from asktell.engine.problem import Problem
 from asktell.engine.search.listed import ListedSearch
 from asktell.engine.search.ranged import RangedSearch
@@ -155,7 +155,7 @@ class Planner:
         if len(x) < request.count:
             scope += " and shared" if request.shared else ""
             warnings.append(f"Only {len(x)} of {request.count} points are left{scope}")
-        predicted = [{}] * designed
+        predicted: list[Prediction] = [{} for _ in range(designed)]
         if designed < len(x):
             predicted += predictions(self._beliefs, x[designed:], ("mean", "std"))
         sources = [INITIAL] * designed + [batch.acquisition.name] * (len(x) - designed)

@@ -55,7 +55,7 @@ class Problem:
         if isinstance(acquisition, Plugin):
             load_acquisition(acquisition)
             return
-        used = {acquisition.name}
+        used: set[str] = {acquisition.name}
         if isinstance(acquisition, Custom):
             used = set(self.definition.custom_score(acquisition).names) - set(self.space.names)
         for name in sorted(used.intersection(BUILT_IN).difference(served)):

@@ -12,6 +12,7 @@ from asktell.engine.acquisitions.situation import Situation
 from asktell.engine.arrays import Array
 from asktell.engine.goals import Goal
 from asktell.engine.knobs import K
+from asktell.engine.normal import log_excess
 from asktell.engine.probe import Probe
 
 # On the standardised scale: a smaller improvement is not worth an experiment.
@@ -52,8 +53,25 @@ def _improve(goal: Goal, situation: Situation) -> Score:
     stale = len(values) - 1 - values.argmax()
     radius = K("radius", 0.25) * K("widen", 1.15) ** min(stale, 100)
 
+    n = len(situation.beliefs.x)
+    cycle = K("cycle", [0])
+    bar = bar + cycle[n % len(cycle)] + K("xi_decay", 0) * (10 / (10 + n)) ** 2 * 4
+    cats = np.flatnonzero(space.axes.categorical)
+    known = situation.beliefs.x
+    counts = [np.bincount(known[:, j].astype(int), minlength=int(space.axes.levels[j])) for j in cats]
+
+    def novel(probe: Probe) -> Array:
+        return np.max([1 / np.sqrt(1 + c[probe.u[:, j].astype(int)] / 2) for j, c in zip(cats, counts)], axis=0)
+
     def rank(probe: Probe) -> Array:
-        gain = goal.log_gain(probe, bar)[0]
+        mean, std = goal.moments(probe)
+        std = std * K("inflate", 1)
+        if K("catboost", 0):
+            std = std * (1 + K("catboost", 0) * (novel(probe) if len(cats) else 0))
+        gain = np.log(std) + log_excess((mean - bar) / std)
+        if K("edge", 0):
+            v = probe.u[:, numeric]
+            gain = gain - K("edge", 0) * ((2 * v - 1) ** K("edge_power", 4)).sum(axis=1)
         if K("aug", 1):
             novelty = sum(_novelty(probe.moments(j)[1], noise) for j, noise in noises.items())
             gain = gain + K("aug", 1) * np.log(novelty / len(noises))

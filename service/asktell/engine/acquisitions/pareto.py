@@ -23,7 +23,7 @@ def nondominated(values: Array) -> Indices:
 
 
 def spread_out(values: Array, count: int) -> Indices:
-    """Up to `count` rows: the best in the first column, then each the farthest from those before."""
+    """Up to `count` rows: the best in the first column, then always the most remote."""
     chosen = [int(values[:, 0].argmax())]
     gaps = np.full(len(values), np.inf)
     while len(chosen) < count:

@@ -157,7 +157,7 @@ class _Fitter:
         """Improves the hyperparameters and the warp in turn."""
         theta = np.where(self._adjustable, theta.clip(*self._prior.bounds), self.start)
         member = min(member, len(self.choice.warps) - 1)
-        tried = set()
+        tried: set[int] = set()
         while True:
             criterion = self.criterion(member, self._rows)
             fit = criterion.at(theta)

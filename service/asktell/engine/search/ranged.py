@@ -155,7 +155,7 @@ class _Climb:
             centres[:, columns] = part
             stencil = Stencil(space, self._beliefs.models, centres, columns)
             ranks = self._score.rank(stencil).reshape(len(part), -1)
-            allowed = np.isfinite(ranks).all(axis=1)
+            allowed = np.asarray(np.isfinite(ranks).all(axis=1))
             if space.rules:
                 allowed &= space.feasible(points(part))
             gradient = np.where(allowed[:, None], (ranks[:, 1:] - ranks[:, :1]) / STEP, 0)

@@ -21,8 +21,8 @@ class Features:
         self._categories: list[tuple[int, int]] = []
         self._described: list[tuple[int, int, Array]] = []
         # Each group's name, and the parameter that it belongs to.
-        self.names = [parameters[j].name for j in self.numeric]
-        owners = list(self.numeric)
+        owners: list[int] = self.numeric.tolist()
+        self.names = [parameters[j].name for j in owners]
         widths = [1] * len(owners)
         for j, parameter in enumerate(parameters):
             if not isinstance(parameter, Categorical):

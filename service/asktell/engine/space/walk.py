@@ -45,7 +45,7 @@ class Walk:
             after = self._space.violation(moved)
             kept = after <= violation[astray]
             x[astray[kept]], violation[astray[kept]] = moved[kept], after[kept]
-        return x[violation == 0]
+        return np.asarray(x[violation == 0])
 
     def wander(self, x: Array, steps: int, reach: Array, rng: Rng) -> Array:
         """Feasible points, moved. `reach` is a step's size as a share of each range; 1 is any."""
