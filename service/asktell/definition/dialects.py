@@ -17,13 +17,22 @@ def normalised(model: type[BaseModel], sent: dict[str, Any]) -> dict[str, Any]:
     meant = {}
     for key, value in sent.items():
         required, shapes = _expectations(model)[key]
-        # JSON's null, MATLAB's [] and LabVIEW's "".
-        if not required and (value is None or value == [] or value == ""):
+        if not required and is_absent(value):
             continue
         if str not in shapes:
             refuse_flattened(value, pointer_to(key))
         meant[key] = [value] if shapes == {list} and not isinstance(value, list) else value
     return meant
+
+
+def is_absent(value: Any) -> bool:
+    """JSON's null, MATLAB's [] or LabVIEW's empty string."""
+    return value is None or value == [] or value == ""
+
+
+def is_blank(value: Any) -> bool:
+    """Whether a reading says "nothing here": absent, or NaN with or without quotes."""
+    return is_absent(value) or (isinstance(value, str | float) and str(value).lower() == "nan")
 
 
 def refuse_flattened(value: Any, pointer: str = "") -> None:

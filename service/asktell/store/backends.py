@@ -42,6 +42,10 @@ class Backend(ABC):
         """A transaction for changing the schema, which one process holds at a time."""
 
     @abstractmethod
+    def exclude_other_starts(self, connection: Connection) -> None:
+        """Until this write transaction ends, other processes that call this wait."""
+
+    @abstractmethod
     def after_migration(self) -> None:
         """Set-up that must wait until the database is known to be ours."""
 
@@ -97,6 +101,9 @@ class Sqlite(Backend):
         finally:
             connection.invalidate()
 
+    def exclude_other_starts(self, connection: Connection) -> None:
+        """Any write transaction does."""
+
     def after_migration(self) -> None:
         deadline = time.monotonic() + LOCK_TIMEOUT_SECONDS
         with self.engine.connect() as connection:
@@ -146,7 +153,7 @@ class Postgres(Backend):
     )
     single_writer = False
 
-    _MIGRATION_LOCK = int.from_bytes(b"asktell")
+    _START_LOCK = int.from_bytes(b"asktell")
     _NEXT_IDS = text("SELECT nextval(CAST(:sequence AS regclass)) FROM generate_series(1, :count)")
 
     def __init__(self, url: URL) -> None:
@@ -164,9 +171,12 @@ class Postgres(Backend):
     @contextmanager
     def migrating(self, connection: Connection) -> Iterator[None]:
         connection.exec_driver_sql("BEGIN ISOLATION LEVEL READ COMMITTED")
-        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({self._MIGRATION_LOCK})")
+        self.exclude_other_starts(connection)
         yield
         connection.commit()
+
+    def exclude_other_starts(self, connection: Connection) -> None:
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({self._START_LOCK})")
 
     def after_migration(self) -> None:
         """Postgres needs no further set-up."""

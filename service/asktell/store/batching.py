@@ -29,21 +29,18 @@ Take = Callable[[], list[Job[Item, Result]]]
 
 
 class Batcher(Generic[Item, Result]):
-    """`serve(key, take)` calls `take` when it is ready, and settles each job that it gets.
-
-    If it raises, the error goes to every job of the batch that is not yet settled.
-    """
-
-    def __init__(
-        self, serve: Callable[[str, Take[Item, Result]], None], batch_size: int, queue_size: int
-    ) -> None:
-        self._serve = serve
+    def __init__(self, batch_size: int, queue_size: int) -> None:
         self._batch_size = batch_size
         self._queue_size = queue_size
         self._lock = threading.Lock()
         self._queues: dict[str, list[Job[Item, Result]]] = {}
 
-    def submit(self, key: str, item: Item) -> Result:
+    def submit(self, key: str, item: Item, serve: Callable[[Take[Item, Result]], None]) -> Result:
+        """Returns once this thread's `serve`, or another's under the same key, has settled `item`.
+
+        `serve` calls `take` when it is ready for the batch, and settles each job that it gets.
+        If it raises, the error goes to those that it has not settled.
+        """
         job: Job[Item, Result] = Job(item)
         with self._lock:
             follows = key in self._queues
@@ -54,14 +51,16 @@ class Batcher(Generic[Item, Result]):
         if follows:
             job.woken.wait()
         if not job.future.done():
-            self._lead(key, queue)
+            self._lead(key, queue, serve)
         return job.future.result()
 
     def waiting(self, key: str) -> int:
         """How many jobs no batch has taken yet."""
         return len(self._queues.get(key, ()))
 
-    def _lead(self, key: str, queue: list[Job[Item, Result]]) -> None:
+    def _lead(
+        self, key: str, queue: list[Job[Item, Result]], serve: Callable[[Take[Item, Result]], None]
+    ) -> None:
         batch: list[Job[Item, Result]] = []
 
         def take() -> list[Job[Item, Result]]:
@@ -71,7 +70,7 @@ class Batcher(Generic[Item, Result]):
             return [job for job in batch if not job.future.done()]
 
         try:
-            self._serve(key, take)
+            serve(take)
         except BaseException as error:
             for job in batch or take():
                 if not job.future.done():

@@ -30,7 +30,7 @@ class Database:
         self.backend = backend_for(url)
         #: Rises when a connection is lost, as the server may come back with other contents.
         self.epoch = 0
-        self._writes = Batcher(self._commit_together, WRITES_PER_COMMIT, WAITING_WRITES)
+        self._writes: Batcher[Work, Any] = Batcher(WRITES_PER_COMMIT, WAITING_WRITES)
         event.listen(self.backend.engine, "invalidate", self._on_lost_connection)
 
     def __str__(self) -> str:
@@ -46,15 +46,20 @@ class Database:
         with translated_errors(), self.backend.engine.connect() as connection:
             yield connection
 
+    def ping(self) -> None:
+        with self.connect() as connection:
+            connection.exec_driver_sql("SELECT 1 FROM experiments LIMIT 1").all()
+
     def write(self, work: Callable[[Connection], T], group: str = "") -> T:
         """Runs `work` all or nothing, and returns once it is on disk.
 
         Work of one `group` contends for the same rows, so it is queued here and committed together.
         It may run on another thread, and must not itself call `write` or `connect`.
         """
-        return cast(T, self._writes.submit("" if self.backend.single_writer else group, work))
+        key = "" if self.backend.single_writer else group
+        return cast(T, self._writes.submit(key, work, self._commit_together))
 
-    def _commit_together(self, _group: str, take: Take[Work, Any]) -> None:
+    def _commit_together(self, take: Take[Work, Any]) -> None:
         with self.connect() as connection:
             connection.exec_driver_sql(self.backend.begin)
             jobs = take()

@@ -41,12 +41,13 @@ def page(
     limit: int | None = None,
     action: str | None = None,
     observation_id: int | None = None,
+    newest_first: bool = False,
 ) -> list[StoredEntry]:
-    """Oldest first."""
     query = select(table).where(table.c.experiment_id == experiment_id, table.c.id > after)
     if action is not None:
         query = query.where(table.c.action == action)
     if observation_id is not None:
         query = query.where(table.c.observation_id == observation_id)
-    rows = connection.execute(query.order_by(table.c.id).limit(limit)).mappings()
+    order = table.c.id.desc() if newest_first else table.c.id
+    rows = connection.execute(query.order_by(order).limit(limit)).mappings()
     return [cast(StoredEntry, row) for row in rows]

@@ -1,0 +1,111 @@
+"""Routes that define experiments."""
+
+from typing import Any
+
+from fastapi import APIRouter, Response
+from typing_extensions import TypedDict
+
+from asktell.api import examples
+from asktell.api.exchange import Api, json_response
+from asktell.api.openapi import Name, described
+from asktell.campaign import amend, experiments, pools
+from asktell.campaign.access import Role
+from asktell.campaign.requests import NewCandidates, Page
+from asktell.definition.acquisitions import catalogue
+
+router = APIRouter(prefix="/v1", tags=["Experiments"])
+
+_EXPERIMENT = experiments.ExperimentReply, examples.EXPERIMENT
+
+
+@router.post(
+    "/experiments",
+    **described(
+        Role.SCIENTIST,
+        _EXPERIMENT,
+        body=(experiments.CreateRequest, examples.DEFINITION),
+        idempotent=True,
+        statuses=(201, 200),
+    ),
+)
+async def create_experiment(api: Api) -> Response:
+    """Sending the original or the present definition again returns 200 and changes nothing."""
+
+    def respond(creation: experiments.Creation) -> Response:
+        return json_response(creation["experiment"], 201 if creation["created"] else 200)
+
+    return await api.with_body(experiments.create_experiment, lane=api.lanes.slow, respond=respond)
+
+
+@router.get(
+    "/experiments",
+    **described(
+        Role.VIEWER,
+        (experiments.ExperimentPage, {"experiments": [examples.EXPERIMENT], "next": ""}),
+        query=Page,
+    ),
+)
+async def list_experiments(api: Api) -> Response:
+    """Those that the key covers, oldest first."""
+    return await api.with_query(experiments.list_experiments)
+
+
+@router.get("/experiments/{name}", **described(Role.VIEWER, _EXPERIMENT))
+async def get_experiment(api: Api, name: Name) -> Response:
+    """The definition with its defaults filled in, and counts by status."""
+    return await api.run(experiments.get_experiment, name)
+
+
+@router.delete("/experiments/{name}", **described(Role.ADMIN, None, statuses=(204,)))
+async def delete_experiment(api: Api, name: Name) -> Response:
+    """Destroys an archived experiment with its results and its history."""
+    return await api.run(
+        experiments.delete_experiment, name, respond=lambda _: Response(status_code=204)
+    )
+
+
+@router.post(
+    "/experiments/{name}/amend",
+    **described(
+        Role.SCIENTIST,
+        _EXPERIMENT,
+        body=(amend.Amendment, {"budget": 60, "reason": "The ligand is running low"}),
+        idempotent=True,
+    ),
+)
+async def amend_experiment(api: Api, name: Name) -> Response:
+    """Changes any key of the definition but its name. Earlier results keep informing the model."""
+    return await api.with_body(amend.amend, name, lane=api.lanes.slow)
+
+
+@router.post(
+    "/experiments/{name}/candidates",
+    **described(
+        Role.SCIENTIST,
+        (pools.PoolReply, {"added": 1, "skipped": 0, "pool_size": 500}),
+        body=(NewCandidates, {"candidates": [examples.POINT]}),
+        idempotent=True,
+    ),
+)
+async def add_candidates(api: Api, name: Name) -> Response:
+    """Adds to the pool, or starts one. From then on, asks pick only from it."""
+    return await api.with_body(pools.add_candidates, name, lane=api.lanes.slow)
+
+
+class ListedAcquisition(TypedDict):
+    name: str
+    description: str
+    needs: str
+    settings: dict[str, Any]
+
+
+class Acquisitions(TypedDict):
+    acquisitions: list[ListedAcquisition]
+
+
+@router.get(
+    "/acquisitions", **described(Role.VIEWER, (Acquisitions, {"acquisitions": [examples.UCB]}))
+)
+async def list_acquisitions(api: Api) -> Response:
+    """Every acquisition function, installed plug-ins included, with its default settings."""
+    return await api.run(lambda _call: {"acquisitions": catalogue()})

@@ -1,0 +1,128 @@
+"""What the model believes: predictions, the best points, and errors on a test set."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from asktell import engine
+from asktell.campaign import replies
+from asktell.campaign.errors import Code, Refusal, parse
+from asktell.campaign.requests import BestQuery, EvaluateRequest, PredictRequest
+from asktell.campaign.service import Call
+from asktell.campaign.setups import Setup
+from asktell.campaign.snapshots import Snapshot
+from asktell.definition.base import json_object
+from asktell.definition.errors import Invalid, pointer_to
+from asktell.definition.parameters import Categorical
+from asktell.engine.arrays import Array
+from asktell.store import observations
+
+
+class PredictReply(TypedDict):
+    predictions: list[replies.Beliefs]
+    scores: list[float]
+
+
+class Recommendation(TypedDict):
+    parameters: replies.Point
+    predicted: replies.Beliefs
+
+
+class BestReply(TypedDict):
+    observed: list[replies.Observation]
+    recommended: list[Recommendation]
+
+
+class EvaluateReply(TypedDict):
+    metrics: dict[str, dict[str, float]]
+
+
+@contextmanager
+def model_inputs(
+    call: Call, snapshot: Snapshot
+) -> Iterator[tuple[engine.Problem, engine.Evidence, dict[str, Any]]]:
+    """What every read of the engine starts from, while one of the slots for fitting is held."""
+    with call.service.read_fits.hold():
+        try:
+            yield snapshot.problem, snapshot.evidence, snapshot.experiment.memory
+        except engine.NotEnoughData as error:
+            raise Refusal(Code.NOT_ENOUGH_DATA, str(error)) from None
+        except engine.NoFeasiblePoint as error:
+            raise Refusal(Code.NO_FEASIBLE_POINT, str(error)) from None
+
+
+def predict(call: Call, name: str, body: Any) -> PredictReply:
+    snapshot = call.service.snapshots.of(call.read(name))
+    request = parse(PredictRequest, body)
+    x = _placed(snapshot.setup, {f"/points/{i}": point for i, point in enumerate(request.points)})
+    with model_inputs(call, snapshot) as inputs:
+        predictions, scores = engine.predict(*inputs, x, request.acquisition)
+    # JSON has no infinity, and a list cannot leave a number out.
+    scores = np.nan_to_num(scores, nan=np.finfo(float).min).tolist()
+    return {"predictions": [replies.beliefs(each) for each in predictions], "scores": scores}
+
+
+def evaluate(call: Call, name: str, body: Any) -> EvaluateReply:
+    snapshot = call.service.snapshots.of(call.read(name))
+    setup = snapshot.setup
+    rows = {
+        f"/observations/{i}": row for i, row in enumerate(parse(EvaluateRequest, body).observations)
+    }
+    x = _placed(setup, {f"{at}/parameters": row.parameters for at, row in rows.items()})
+    y = setup.outcome_array(
+        [setup.read_outcomes(row.values, f"{at}/values") for at, row in rows.items()]
+    )
+    with model_inputs(call, snapshot) as inputs:
+        return {"metrics": replies.beliefs(engine.evaluate(*inputs, x, y))}
+
+
+def best(call: Call, name: str, query: Any) -> BestReply:
+    snapshot = call.service.snapshots.of(call.read(name))
+    setup = snapshot.setup
+    fixed = setup.read_some(_pairs(setup, parse(BestQuery, query).fixed), "/fixed")
+    with model_inputs(call, snapshot) as inputs:
+        found = engine.best(*inputs, fixed)
+    ids = [int(observed) for observed in found.observed]
+    with call.service.database.connect() as connection:
+        rows = observations.by_id(connection, snapshot.experiment.id, ids)
+    return {
+        "observed": replies.shown(setup, [rows[i] for i in ids if i in rows]),
+        "recommended": [
+            {"parameters": point.parameters, "predicted": replies.beliefs(point.predicted)}
+            for point in found.recommended
+        ],
+    }
+
+
+def _placed(setup: Setup, sent: dict[str, dict[str, Any]]) -> Array:
+    """Points by their pointers, encoded. They may lie outside the bounds."""
+    points = [setup.read_point(point, pointer) for pointer, point in sent.items()]
+    x = setup.space.encode(points)
+    for i, j in np.argwhere(np.isnan(x))[:1].tolist():
+        parameter = setup.definition.parameters[j]
+        pointer = list(sent)[i] + pointer_to(parameter.name)
+        raise Invalid(pointer, parameter.complaint(points[i][parameter.name]))
+    return x
+
+
+def _pairs(setup: Setup, text: str) -> dict[str, Any]:
+    """`fixed` from a query string, where not every instrument can escape JSON."""
+    if text.lstrip().startswith("{"):
+        try:
+            return json_object(json.loads(text))
+        except (ValueError, RecursionError):
+            raise Invalid("/fixed", "This is not a JSON object") from None
+    pairs: dict[str, Any] = {}
+    for pair in filter(None, text.split(",")):
+        name, _, value = (part.strip() for part in pair.partition(":"))
+        if not value:
+            raise Invalid("/fixed", 'Write it as humidity:43,rig:A or as {"humidity": 43}')
+        pairs[name] = value
+        if not isinstance(setup.parameters.get(name), Categorical):
+            with suppress(ValueError):
+                pairs[name] = float(value)
+    return pairs

@@ -1,0 +1,110 @@
+"""Add to an experiment's pool of candidates."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from asktell.campaign.access import Role
+from asktell.campaign.editing import Edit
+from asktell.campaign.errors import Code, Refusal, Superseded, parse
+from asktell.campaign.limits import MAX_CANDIDATES
+from asktell.campaign.requests import NewCandidates
+from asktell.campaign.service import Call, until_settled
+from asktell.campaign.setups import Setup
+from asktell.definition.errors import Invalid, pointer_to
+from asktell.definition.parameters import Parameter, Real, Value
+from asktell.engine import Problem
+from asktell.engine.arrays import Array
+from asktell.store import candidates
+from asktell.store.observations import Point
+
+
+class PoolReply(TypedDict):
+    added: int
+    #: Candidates that the pool had already.
+    skipped: int
+    pool_size: int
+
+
+def add_candidates(call: Call, name: str, body: Any) -> PoolReply:
+    call.caller.require(Role.SCIENTIST, name)
+    request = parse(NewCandidates, body)
+    claim = call.claim("candidates", name, body, request.request_id)
+
+    def attempt() -> PoolReply:
+        if (reply := call.first_reply(claim)) is not None:
+            return cast(PoolReply, reply)
+        snapshot = call.service.snapshot(name)
+        seen = snapshot.experiment
+        points, x = read_candidates(snapshot.setup, request.candidates, snapshot.pool)
+        size = seen.pool_size + len(points)
+        if size > MAX_CANDIDATES:
+            raise Refusal(Code.LIMIT_REACHED, f"A pool holds up to {MAX_CANDIDATES:,} candidates.")
+        if snapshot.pool is None:
+            Problem(snapshot.setup.definition, x).check()
+
+        def work(edit: Edit) -> PoolReply:
+            now = edit.experiment
+            if (now.id, now.definition, now.pool_size) != (
+                seen.id,
+                seen.definition,
+                seen.pool_size,
+            ):
+                raise Superseded
+            if points:
+                append(edit, points)
+                edit.record(
+                    call.caller, "candidates", {"pool_size": now.pool_size}, {"pool_size": size}
+                )
+            skipped = len(request.candidates) - len(points)
+            return {"added": len(points), "skipped": skipped, "pool_size": size}
+
+        return call.edit(name, claim, work)
+
+    return until_settled(attempt)
+
+
+def append(edit: Edit, points: Sequence[Point]) -> None:
+    size = edit.experiment.pool_size
+    candidates.add(edit.connection, edit.experiment.id, size, points)
+    edit.change(pool_size=size + len(points))
+
+
+def read_candidates(
+    setup: Setup, sent: Sequence[dict[str, Any]], pool: Array | None
+) -> tuple[list[Point], Array]:
+    """Those that the pool lacks, each once, as points and encoded."""
+    names = setup.parameters.keys()
+    for i, row in enumerate(sent):
+        if row.keys() != names:
+            setup.read_point(row, pointer_to("candidates", i))
+    columns = [_read_column(p, [row[name] for row in sent]) for name, p in setup.parameters.items()]
+    points = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+    x = setup.space.encode(points)
+    # Each row as one string of bytes, which sorts far faster. Adding 0 turns -0 into 0.
+    both = np.ascontiguousarray(x if pool is None else np.vstack([pool, x])) + 0.0
+    first = np.unique(both.view(f"V{both[0].nbytes}"), return_index=True)[1] - (len(both) - len(x))
+    new = np.sort(first[first >= 0])
+    return [points[i] for i in new.tolist()], x[new]
+
+
+def _read_column(parameter: Parameter, column: list[Any]) -> list[Value]:
+    """A pool has up to a million rows, so each distinct value is checked once."""
+    continuous = isinstance(parameter, Real) and parameter.step is None
+    low, high = parameter.bounds if isinstance(parameter, Real) else (0, 0)
+    known: dict[Any, Value] = {}
+    for i, sent in enumerate(column):
+        if continuous and type(sent) is float and low <= sent <= high:
+            continue
+        if type(sent) not in (int, float, str) or sent not in known:
+            try:
+                value = parameter.read(sent)
+                if complaint := parameter.complaint(value):
+                    raise ValueError(complaint)
+            except ValueError as error:
+                raise Invalid(pointer_to("candidates", i, parameter.name), str(error)) from None
+            known[sent] = value
+        column[i] = known[sent]
+    return column

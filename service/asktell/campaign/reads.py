@@ -1,0 +1,92 @@
+"""Read observations and the history."""
+
+from typing import Any
+
+from sqlalchemy import Connection
+
+from asktell.campaign import replies
+from asktell.campaign.errors import Code, Refusal, parse
+from asktell.campaign.requests import HistoryQuery, ObservationQuery
+from asktell.campaign.service import Call
+from asktell.campaign.setups import setup_of
+from asktell.definition.base import choice
+from asktell.definition.errors import Invalid, unknown
+from asktell.store import history, observations
+from asktell.store.columns import LARGEST_ID
+from asktell.store.experiments import Experiment
+from asktell.store.observations import Observation, Status
+
+_STATUS = choice("status", tuple(Status))
+
+
+def one_observation(connection: Connection, experiment: Experiment, wanted: int) -> Observation:
+    ids = [wanted] if 0 < wanted <= LARGEST_ID else []
+    if row := observations.by_id(connection, experiment.id, ids).get(wanted):
+        return row
+    raise Refusal(Code.NOT_FOUND, f"{experiment.name!r} has no observation {wanted}.")
+
+
+def get_observation(call: Call, name: str, observation_id: int) -> replies.Observation:
+    experiment = call.read(name)
+    with call.service.database.connect() as connection:
+        row = one_observation(connection, experiment, observation_id)
+    return replies.shown(setup_of(experiment.definition), [row])[0]
+
+
+def list_observations(call: Call, name: str, query: Any) -> replies.ObservationPage:
+    experiment = call.read(name)
+    setup = setup_of(experiment.definition)
+    wanted = parse(ObservationQuery, query)
+    try:
+        statuses = [Status(_STATUS(word)) for word in wanted.status.split(",") if word]
+    except ValueError as error:
+        raise Invalid("/status", str(error)) from None
+    if wanted.missing:
+        if wanted.missing not in setup.outcomes:
+            raise Invalid("/missing", unknown("outcome", wanted.missing, setup.outcomes))
+        statuses = statuses or [Status.APPROXIMATED, Status.MEASURED]
+    with call.service.database.connect() as connection:
+        rows = observations.page(
+            connection,
+            experiment.id,
+            after=wanted.after,
+            limit=wanted.limit + 1,
+            statuses=statuses,
+            client=wanted.client or None,
+            missing=wanted.missing or None,
+        )
+    rows, following = replies.paged(rows, wanted.limit, lambda row: row.id)
+    return {"observations": replies.shown(setup, rows), "next": following}
+
+
+def list_history(call: Call, name: str, query: Any) -> replies.HistoryPage:
+    experiment = call.read(name)
+    wanted = parse(HistoryQuery, query)
+    with call.service.database.connect() as connection:
+        entries = history.page(
+            connection,
+            experiment.id,
+            after=wanted.after,
+            limit=wanted.limit + 1,
+            observation_id=wanted.observation or None,
+        )
+    entries, following = replies.paged(entries, wanted.limit, lambda entry: entry["id"])
+    return {"history": [_shown(entry) for entry in entries], "next": following}
+
+
+def _shown(entry: history.StoredEntry) -> replies.Change:
+    change = replies.Change(
+        id=entry["id"],
+        at=replies.timestamp(entry["at"]),
+        key=entry["key"],
+        client=entry["client"],
+        action=entry["action"],
+        before=entry["before"],
+        after=entry["after"],
+        reason=entry["reason"],
+    )
+    if entry["key_id"] is not None:
+        change["key_id"] = entry["key_id"]
+    if entry["observation_id"] is not None:
+        change["observation"] = entry["observation_id"]
+    return change

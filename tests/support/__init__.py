@@ -1,0 +1,1 @@
+"""What the tests share: databases, servers and a small client."""
