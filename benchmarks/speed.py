@@ -7,6 +7,7 @@ results grows from the one stated. The first ask, which fits from nothing, is sh
 from argparse import Namespace
 from typing import NamedTuple
 
+import torch
 from threadpoolctl import threadpool_limits
 
 from benchmarks.markdown import print_table
@@ -36,6 +37,16 @@ CASES = {
 }
 
 
+def prepare_optuna() -> None:
+    """Put Optuna on one thread, where it is fastest, and keep its imports out of the timings."""
+    # It loads PyTorch and SciPy at its first fit, and a limit binds only what is loaded.
+    optimiser = OptunaGP(HARTMANN6, seed=0)
+    optimiser.add(*random_history(HARTMANN6, min(SIZES)))
+    optimiser.ask(1)
+    torch.set_num_threads(1)
+    threadpool_limits(1)
+
+
 def measure(case: Case, options: Namespace) -> list[object]:
     task = case.task
     # A server for each case, so that its peak memory is that case's own.
@@ -57,8 +68,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--max-results", type=int, default=max(SIZES), help="skip larger cases")
     options = parser.parse_args()
-    # Optuna is fastest on one thread.
-    threadpool_limits(1)
+    prepare_optuna()
     cases = [c for part in options.parts for c in CASES[part] if c.results <= options.max_results]
     print_table(
         f"Milliseconds for an ask: the mean of {options.asks} in a loop, and the one before them",
