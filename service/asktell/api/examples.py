@@ -62,10 +62,25 @@ CHANGE: Json = {
 }
 PREDICTION: Json = {"yield": {**PREDICTED["yield"], "low": 58.9, "high": 83.5, "noise": 1.5}}
 METRICS: Json = {"mse": 9.6, "mae": 2.4, "max_error": 7.1, "r2": 0.93}
+_ADVICE: Json = {"level": "info", "outcome": "", "parameter": "", "ids": []}
 REPORT: Json = {
+    "verdict": {"code": "room_to_gain", "message": "Keep going.", **_ADVICE},
+    "advice": [{"code": "noise_low", "message": "A measurement is good to ±1.5.", **_ADVICE}],
     "models": {
-        "yield": {"count": 12, "metrics": {**METRICS, "coverage": 0.92}, "hyperparameters": {}}
+        "yield": {
+            "count": 12,
+            "grade": "good",
+            "metrics": {**METRICS, "coverage": 0.92, "skill": 0.93},
+            "noise": {"std": 1.5, "share": 0.02},
+            "importances": {"temperature": 0.7, "ligand": 0.3},
+            "left_out": [{"id": 1, "measured": 68.4, "predicted": 70.1}],
+            "hyperparameters": {},
+        }
     },
+    "suspects": [],
+    "bounds": [{"outcome": "yield", "parameter": "temperature", "side": "high", "value": 110}],
+    "headroom": 0.3,
+    "progress": {"yield": [{"id": 1, "value": 68.4, "best": 68.4}]},
     "convergence": [{"at": TIME, "measured": 12, "acquisition": "ei", "value": 0.04}],
 }
 KEY_REQUEST: Json = {"name": "hplc-1", "role": "instrument", "experiments": ["coupling"]}

@@ -8,11 +8,14 @@ from numpy.typing import NDArray
 
 from asktell.definition.outcomes import OBJECTIVE
 from asktell.engine.arrays import Array
+from asktell.engine.beliefs import Beliefs
 from asktell.engine.evidence import Evidence, Memory
+from asktell.engine.models.gp import GaussianProcess
 from asktell.engine.models.model import Z95
 from asktell.engine.predictions import predictions
 from asktell.engine.problem import Problem, objective_values
 from asktell.engine.reads import fitted
+from asktell.engine.suspects import Suspect, find_suspects
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,14 @@ class Diagnosis:
     ids: NDArray[Any]
     measured: Array
     predicted: Array
-    # The standard deviation of a measurement around the prediction.
-    spread: Array
-    # The error in those standard deviations, on the model's own scale.
-    surprise: Array
     metrics: dict[str, float]
     hyperparameters: dict[str, Any]
+    # R² on the model's own scale, where a few disasters do not decide it.
+    skill: float
+    # A typical measurement's standard deviation, and its share of the results' variance.
+    noise: float
+    noise_share: float
+    suspects: list[Suspect]
 
 
 def evaluate(
@@ -44,27 +49,30 @@ def evaluate(
     return metrics
 
 
-def diagnose(problem: Problem, evidence: Evidence, memory: Memory) -> dict[str, Diagnosis]:
-    beliefs = fitted(problem, evidence, memory)
-    diagnoses = {}
-    for j, model in beliefs.fitted.items():
-        rows, warp = beliefs.rows[j], model.warp
-        measured = evidence.y[rows, j]
-        mean, std = model.left_out()
-        predicted = warp.own(mean)
-        with np.errstate(all="ignore"):
-            surprise = np.nan_to_num(warp.sign * (warp.working(measured) - mean) / std)
-        metrics = errors(measured, predicted) | {"coverage": float(np.mean(abs(surprise) <= Z95))}
-        diagnoses[problem.definition.outcomes[j].name] = Diagnosis(
-            evidence.ids[rows],
-            measured,
-            predicted,
-            std / warp.slope(predicted),
-            surprise,
-            metrics,
-            model.hyperparameters(),
-        )
-    return diagnoses
+def diagnose(beliefs: Beliefs, evidence: Evidence) -> dict[str, Diagnosis]:
+    names = beliefs.problem.definition.outcome_names
+    return {names[j]: _diagnosis(beliefs, evidence, j) for j in beliefs.fitted}
+
+
+def _diagnosis(beliefs: Beliefs, evidence: Evidence, j: int) -> Diagnosis:
+    model, rows = beliefs.fitted[j], beliefs.rows[j]
+    measured, warp = evidence.y[rows, j], model.warp
+    mean, std = model.left_out()
+    predicted, working = warp.own(mean), warp.working(measured)
+    coverage = float(np.mean(np.abs(working - mean) <= Z95 * std))
+    # Other models have no noise of their own: what they miss includes their misfit.
+    noise = model.noise if isinstance(model, GaussianProcess) else float(np.median(std))
+    return Diagnosis(
+        evidence.ids[rows],
+        measured,
+        predicted,
+        errors(measured, predicted) | {"coverage": coverage},
+        model.hyperparameters(),
+        skill=errors(working, mean).get("r2", 0.0),
+        noise=noise / float(np.median(warp.slope(measured))),
+        noise_share=min(noise**2, 1.0),
+        suspects=find_suspects(model, beliefs.features(evidence.x[rows]), measured, predicted),
+    )
 
 
 def errors(truth: Array, predicted: Array) -> dict[str, float]:
