@@ -21,6 +21,8 @@ MAX_PARAMETERS = 100
 MAX_OUTCOMES = 100
 MAX_CONSTRAINTS = 500
 MAX_CATEGORIES = 5_000
+# From this few results on, the model already picks better points than a design does.
+DESIGN_SIZE = 3
 # Spreadsheet columns that are the service's own start with this.
 RESERVED_PREFIX = "asktell_"
 _NAME = "^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
@@ -68,17 +70,13 @@ class Definition(Strict):
 
     def completed(self, seed: int) -> Self:
         """With the defaults that are settled at creation, so that no release can change them."""
-        count = self._design_size if self.initial.count is None else self.initial.count
+        count = DESIGN_SIZE if self.initial.count is None else self.initial.count
         return self.model_copy(
             update={
                 "seed": seed if self.seed is None else self.seed,
                 "initial": self.initial.model_copy(update={"count": count}),
             }
         )
-
-    @property
-    def _design_size(self) -> int:
-        return 5
 
     @cached_property
     def rules(self) -> list[Expression]:

@@ -9,7 +9,6 @@ from scipy.spatial.distance import cdist
 from scipy.stats import qmc
 
 from asktell.engine.arrays import Array, Rng
-from asktell.engine.knobs import K
 from asktell.engine.problem import Problem
 from asktell.engine.search.ranking import Free, highest_free
 from asktell.engine.space.region import Region
@@ -22,6 +21,7 @@ _CLOUD = 512
 # enough to avoid clumps, and too few to crowd the corners.
 _STAND_INS = 16
 _MAX_CLUSTERS = 256
+_INSET, _INSET_POINTS = 0.1, 8
 
 
 class Design:
@@ -63,7 +63,8 @@ class Design:
             if skipped := index - self._sequence.num_generated:
                 self._sequence.fast_forward(skipped)
             cube = self._sequence.random(1)
-        inset = 0.5 if K("centre", 0) and index == 0 else K("inset", 0)
+        # The centre comes first, and the next few keep off the bounds, where they teach least.
+        inset = 0.5 if index == 0 else _INSET if index < _INSET_POINTS else 0
         return np.where(self._space.axes.categorical, cube, inset + (1 - 2 * inset) * cube)
 
     @cached_property

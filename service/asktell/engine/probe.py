@@ -1,6 +1,7 @@
 """What the models say at some points, worked out only as far as a score asks for it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -43,6 +44,13 @@ class Probe:
         if self._distances is None:
             self._distances = self.space.features.squared_distances(self.u, known)
         return self._distances
+
+    def doubting(self, factor: Array, outcomes: Iterable[int]) -> "Probe":
+        """The same, with these outcomes' standard deviations multiplied by a factor."""
+        scaled = {j: (self.moments(j)[0], self.moments(j)[1] * factor) for j in outcomes}
+        other = copy(self)
+        other._moments = self._moments | scaled
+        return other
 
     def _predicted(self, model: Model) -> tuple[Array, Array]:
         return model.moments(self.z)

@@ -57,6 +57,11 @@ def log_chance(situation: Situation) -> Callable[[Probe], Array] | None:
         if success is not None:
             mean, std = probe.moments(SUCCESS)
             total = total + K("fail_power", 1) * log_ndtr((mean - safe) / std)
+            total = (
+                total
+                - K("fail_wall", 30)
+                * np.maximum(K("wall_at", 0.7) - success.warp.own(mean), 0) ** 2
+            )
         return total
 
     return chance

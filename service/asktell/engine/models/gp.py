@@ -69,7 +69,7 @@ class GaussianProcess(Model):
 
     @property
     def noise(self) -> float:
-        return float(np.sqrt(self.variances.mean()))
+        return float(np.sqrt(np.median(self.variances)))
 
     def hyperparameters(self) -> dict[str, Any]:
         slope = float(self.warp.slope(self.warp.own(np.zeros(1)))[0])

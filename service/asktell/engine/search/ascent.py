@@ -44,9 +44,11 @@ def ascend(
         if (first := unscaled & concave).any():
             inverse[first] = identity * (curvature / _norm(change) ** 2)[first, None, None]
             unscaled &= ~concave
-        shear = identity - (rate[:, None] * step)[:, :, None] * change[:, None]
-        inverse = shear @ inverse @ shear.transpose(0, 2, 1)
-        inverse += (rate[:, None] * step)[:, :, None] * step[:, None]
+        # Nocedal and Wright (6.17), multiplied out so that it costs no product of matrices.
+        image = (inverse @ change[:, :, None])[:, :, 0]
+        stretch = 0.5 + 0.5 * rate * np.einsum("ij,ij->i", change, image)
+        half = (rate[:, None] * step)[:, :, None] * (stretch[:, None] * step - image)[:, None]
+        inverse += half + half.transpose(0, 2, 1)
         better = trial_value > value
         inverse[better & ~concave] *= 3
         trust = np.where(

@@ -31,15 +31,20 @@ class Effort:
 THOROUGH = Effort(cloud=1024, steps=40, rounds=16)
 # For the later points of a batch, which also start from what the earlier searches found.
 BRISK = Effort(cloud=96, starts=6, steps=6, rounds=4, brood=64)
+# Deep in a large batch, where the scores are broad and flat.
+HASTY = Effort(cloud=64, starts=2, steps=4, rounds=1, brood=48)
+_BRISK_PICKS = 24
 
 
 class RangedSearch:
     def __init__(self, free: Free, effort: Effort | None = None) -> None:
         self._free, self._effort = free, effort or Effort()
         self._runners_up: Array | None = None
+        self._picks = 0
 
     def best(self, score: Score, situation: Situation) -> Pick | None:
-        effort = self._effort if self._runners_up is None else BRISK
+        effort = HASTY if self._picks > _BRISK_PICKS else BRISK if self._picks else self._effort
+        self._picks += 1
         climb = _Climb(score, situation, self._free, effort)
         far = climb.visit(situation.region.sample(effort.cloud, situation.rng))
         if score.search != "draw":
