@@ -99,3 +99,12 @@ def upgrade() -> None:
         sa.Column("revoked_at", TIME),
         sa.UniqueConstraint("digest", name="uq_api_keys_digest"),
     )
+
+    op.create_table(
+        "sessions",
+        *required(sa.Text, "digest", "kind"),
+        sa.Column("key_id", ID, sa.ForeignKey("api_keys.id", name="fk_sessions_key_id")),
+        *required(sa.Text, "seal"),
+        *required(TIME, "expires_at"),
+        sa.PrimaryKeyConstraint("digest", name="pk_sessions"),
+    )

@@ -13,7 +13,7 @@ from typing import Any
 import httpx
 import uvicorn
 
-from asktell.api.app import create_app
+from asktell.dashboard.app import create_app
 from asktell.settings import Settings
 from tests.support.lab import KEY, Lab
 

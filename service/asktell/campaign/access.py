@@ -28,8 +28,11 @@ class Caller:
     #: Empty means all.
     experiments: tuple[str, ...] = ()
 
+    def has(self, role: Role) -> bool:
+        return _RANK[self.role] >= _RANK[role]
+
     def require(self, role: Role, experiment: str | None = None) -> None:
-        if _RANK[self.role] < _RANK[role]:
+        if not self.has(role):
             detail = f"This needs a key with the role {role} or above; yours is {self.role}."
             raise Refusal(Code.FORBIDDEN, detail)
         if experiment is not None and self.experiments and experiment not in self.experiments:

@@ -71,6 +71,10 @@ def identify(service: Service, secret: str) -> Caller:
         key = keys.find(connection, key_digest(secret))
     if key is None or key.revoked_at:
         raise Refusal(Code.UNAUTHORIZED, "This key is not known, or has been revoked.")
+    return caller_of(key)
+
+
+def caller_of(key: keys.Key) -> Caller:
     return Caller(key.name, Role(key.role), key.id, tuple(key.experiments))
 
 

@@ -27,7 +27,12 @@ _FIND = select(table).where(table.c.digest == bindparam("digest"))
 
 def find(connection: Connection, digest: str) -> Key | None:
     row = connection.execute(_FIND, {"digest": digest}).first()
-    return Key(*row) if row else None
+    return Key(**row._mapping) if row else None
+
+
+def by_id(connection: Connection, key_id: int) -> Key | None:
+    row = connection.execute(select(table).where(table.c.id == key_id)).first()
+    return Key(**row._mapping) if row else None
 
 
 def add(
@@ -36,16 +41,16 @@ def add(
     statement = insert(table).values(
         name=name, digest=digest, role=role, experiments=experiments, created_at=now()
     )
-    return Key(*connection.execute(statement.returning(table)).one())
+    return Key(**connection.execute(statement.returning(table)).mappings().one())
 
 
 def revoke(connection: Connection, key_id: int) -> Key | None:
     first_revoked = func.coalesce(table.c.revoked_at, bindparam("now", now(), UtcTime))
     statement = update(table).where(table.c.id == key_id).values(revoked_at=first_revoked)
     row = connection.execute(statement.returning(table)).first()
-    return Key(*row) if row else None
+    return Key(**row._mapping) if row else None
 
 
 def page(connection: Connection, after: int, limit: int) -> list[Key]:
     query = select(table).where(table.c.id > after).order_by(table.c.id).limit(limit)
-    return [Key(*row) for row in connection.execute(query)]
+    return [Key(**row._mapping) for row in connection.execute(query)]

@@ -122,3 +122,14 @@ api_keys = Table(
     Column("revoked_at", UtcTime),
     sqlite_autoincrement=True,
 )
+
+# Browsers that are signed in to the dashboard, and the single-use links that sign one in.
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("key_id", Id, ForeignKey("api_keys.id")),
+    Column("seal", Text, nullable=False),
+    Column("expires_at", UtcTime, nullable=False),
+)

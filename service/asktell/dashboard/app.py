@@ -1,0 +1,14 @@
+"""The whole service: the API with the dashboard beside it."""
+
+from fastapi import FastAPI
+
+from asktell.api.app import create_app as create_api
+from asktell.dashboard.routes import assets, home, sign_in
+from asktell.settings import Settings
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    app = create_api(settings)
+    for routes in (assets, sign_in, home):
+        app.include_router(routes.router, include_in_schema=False)
+    return app

@@ -1,0 +1,51 @@
+"""Numbers and names as people read them."""
+
+import math
+from typing import Any, Protocol
+
+STATUS_WORDS = {"approximated": "pending"}
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def label(self) -> str: ...
+    @property
+    def unit(self) -> str: ...
+
+
+def title(item: Named) -> str:
+    words = item.label or item.name
+    return f"{words} ({item.unit})" if item.unit and item.unit not in words.split() else words
+
+
+def exact(value: Any) -> str:
+    """Every digit, so that a field which is saved untouched changes nothing."""
+    if value is None:
+        return ""
+    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def rounded(value: Any, digits: int = 3) -> str:
+    """To significant digits, but never rounding away whole numbers of an ordinary size."""
+    if not isinstance(value, float) or not math.isfinite(value):
+        return exact(value)
+    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value:.{digits}g}"
+
+
+def belief(predicted: dict[str, float]) -> str:
+    """A mean with its standard deviation, to the digits which that leaves meaningful."""
+    mean, std = predicted.get("mean"), predicted.get("std")
+    if mean is None or not std:
+        return rounded(mean)
+    digits = 2 + math.floor(math.log10(max(abs(mean), std))) - math.floor(math.log10(std))
+    return f"{rounded(mean, min(digits, 6))} ± {rounded(std, 2)}"
+
+
+def status_word(status: str) -> str:
+    return STATUS_WORDS.get(status, status)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
