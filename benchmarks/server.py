@@ -24,7 +24,7 @@ class Server:
     def __init__(self, database_url: str | None = None, workers: int = 1) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="asktell-"))
         self._workers = workers
-        self._port = _free_port()
+        self._port = free_port()
         self.database_url = database_url or f"sqlite:///{self._folder / 'asktell.db'}"
         self.url = f"http://127.0.0.1:{self._port}"
         self.key = secrets.token_urlsafe(32)
@@ -91,7 +91,7 @@ class Server:
             return False
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
 
