@@ -18,6 +18,7 @@ from asktell.definition.errors import Invalid, pointer_to
 from asktell.definition.experiment import Definition
 from asktell.definition.parameters import Categorical, Parameter
 from asktell.engine import Problem
+from asktell.engine.space.space import placed
 from asktell.store import candidates, observations
 from asktell.store.observations import Observation, Point
 
@@ -120,7 +121,7 @@ def _with_retired(new: Parameter, old: Parameter | None) -> Parameter:
     widths = {len(numbers) for numbers in new.descriptors.values()}
     kept = {c: old.descriptors[c] for c in dropped if len(old.descriptors.get(c, ())) in widths}
     retired = {"retired": new.retired + dropped, "descriptors": new.descriptors | kept}
-    return Categorical.model_construct(**new.model_dump() | retired)
+    return new.model_copy(update=retired)
 
 
 def _read_backfill(old: Setup, new: Setup, sent: dict[str, Any]) -> Point:
@@ -164,7 +165,7 @@ def _carry_over(edit: Edit, old: Setup, new: Setup, backfill: Point) -> None:
 
 
 def _require_placed(old: Setup, new: Setup, rows: list[Observation], backfill: Point) -> None:
-    usable = ~np.isnan(old.space.encode([row.parameters for row in rows])).any(axis=1)
+    usable = placed(old.space.encode([row.parameters for row in rows]))
     lost = np.isnan(new.space.encode([row.parameters | backfill for row in rows]))
     for i, j in np.argwhere(lost & usable[:, None])[:1].tolist():
         parameter = new.definition.parameters[j]

@@ -22,7 +22,7 @@ from asktell.definition.experiment import Definition
 from asktell.engine import Problem
 from asktell.store import experiments, observations
 from asktell.store.experiments import Experiment
-from asktell.store.observations import Status
+from asktell.store.observations import Point, Status
 
 #: The definition's keys, and those of `ExperimentReply`.
 Shown = dict[str, Any]
@@ -77,7 +77,8 @@ def create_experiment(call: Call, body: Any) -> Creation:
             raise Invalid("/pool_size", "Send the pool itself as 'candidates', or leave this out")
         definition = sent.completed(secrets.randbelow(SEEDS))
         text = definition_text(definition)
-        points, pool = [], None
+        points: list[Point] = []
+        pool = None
         if request.candidates:
             points, pool = pools.read_candidates(Setup(definition), request.candidates, None)
         Problem(definition, pool).check()

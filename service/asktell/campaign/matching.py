@@ -8,6 +8,7 @@ import numpy as np
 
 from asktell.campaign.setups import Setup
 from asktell.definition.parameters import Categorical, Parameter, Real, Value
+from asktell.engine.arrays import Array
 from asktell.store.observations import Observation, Point
 
 # Rounding that moves a value by more than this share of its scaled range is a different point.
@@ -22,12 +23,10 @@ class PendingPoints:
 
     def find(self, point: Point, client: str, answered: set[int]) -> Observation | None:
         """The oldest row of the one pending point that rounds to `point`, if there is just one."""
-        if not self._rows:
-            return None
         near = np.all(np.abs(self._units - self._unit([point])) <= FARTHEST, axis=1)
         matches = [
             row
-            for row in (self._rows[i] for i in np.flatnonzero(near))
+            for row in (self._rows[i] for i in np.flatnonzero(near).tolist())
             if row.id not in answered
             and row.client in (client, "")
             and all(
@@ -39,7 +38,7 @@ class PendingPoints:
             return matches[0]
         return None
 
-    def _unit(self, points: list[Point]) -> np.ndarray:
+    def _unit(self, points: list[Point]) -> Array:
         space = self._setup.space
         return space.axes.to_unit(space.encode(points))
 

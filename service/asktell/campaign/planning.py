@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from asktell.campaign.access import Caller
 from asktell.campaign.editing import too_many_observations
@@ -41,11 +40,15 @@ class Plan:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.new: list[Suggestion] = []
+        self._planner: Planner | None = None
 
-    @cached_property
+    # Not a cached_property: in Python 3.11, all instances would wait on its one lock.
+    @property
     def planner(self) -> Planner:
-        snapshot = self.snapshot
-        return Planner(snapshot.problem, snapshot.evidence, snapshot.experiment.memory)
+        if self._planner is None:
+            seen = self.snapshot
+            self._planner = Planner(seen.problem, seen.evidence, seen.experiment.memory)
+        return self._planner
 
     def answer(self, request: AskRequest, pending: list[Observation]) -> Answer:
         """`pending` holds the points that the client may get back."""

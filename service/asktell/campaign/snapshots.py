@@ -2,7 +2,6 @@
 
 import threading
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
@@ -84,7 +83,7 @@ class Snapshot:
     problem: Problem
     rows: Rows
 
-    @cached_property
+    @property
     def evidence(self) -> Evidence:
         rows, serial = self.rows, self.experiment.observation_count
         return Evidence(rows.ids, rows.status, rows.x, rows.suggested, rows.y, rows.std, serial)

@@ -1,10 +1,7 @@
 """Tell results. A real measurement is kept whatever is odd about it, with a warning."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
-
-import numpy as np
 
 from asktell.campaign import replies
 from asktell.campaign.access import Caller, Role
@@ -15,8 +12,12 @@ from asktell.campaign.merging import Told, merged
 from asktell.campaign.requests import Result, TellMany, TellOne
 from asktell.campaign.service import Call
 from asktell.campaign.setups import Setup
+from asktell.engine.space.space import placed
 from asktell.store import observations
 from asktell.store.observations import Observation, Point, Status
+
+_OUTSIDE = "is kept and used, although it lies outside the space"
+_UNPLACED = "is kept, but left out of the model until a correction or an amendment places it"
 
 
 def tell(call: Call, name: str, body: Any) -> replies.TellReply:
@@ -39,7 +40,7 @@ def tell(call: Call, name: str, body: Any) -> replies.TellReply:
     def work(edit: Edit) -> replies.TellReply:
         setup = edit.setup
         told = [Told.read(setup, sent, at, request.client) for at, sent in results.items()]
-        return Telling(edit, call.caller).store(told)
+        return Telling(edit, told).store(call.caller)
 
     return call.edit(name, call.claim("tell", name, body, request.request_id, client), work)
 
@@ -47,20 +48,21 @@ def tell(call: Call, name: str, body: Any) -> replies.TellReply:
 class Telling:
     """Applies results in order, so that a later one sees what an earlier one did."""
 
-    def __init__(self, edit: Edit, caller: Caller) -> None:
+    def __init__(self, edit: Edit, results: Sequence[Told]) -> None:
         self._edit = edit
-        self._caller = caller
         self._setup = edit.setup
-        self._known: dict[int, Observation] = {}
+        self._results = results
+        ids = {told.sent.id for told in results}
+        connection, experiment_id = edit.connection, edit.experiment.id
+        self._known = observations.by_id(connection, experiment_id, [i for i in ids if i])
+        waiting = observations.pending(connection, experiment_id) if None in ids else []
+        self._pending = PendingPoints(self._setup, waiting) if waiting else None
         #: The ids that these results answer, which one without an id cannot be meant for.
-        self._answered: set[int] = set()
-
-    def store(self, results: Sequence[Told]) -> replies.TellReply:
-        edit = self._edit
-        ids = {told.sent.id for told in results if told.sent.id is not None}
-        self._known = observations.by_id(edit.connection, edit.experiment.id, ids)
         self._answered = {told.sent.id or 0 for told in results if not told.sent.replicate}
-        steps = [self._apply(told) for told in results]
+
+    def store(self, caller: Caller) -> replies.TellReply:
+        edit = self._edit
+        steps = [self._apply(told) for told in self._results]
 
         changed = {after.id: after for before, after, _ in steps if before.id and after != before}
         edit.replace(list(changed.values()))
@@ -69,11 +71,12 @@ class Telling:
         for before, after, remarks in steps:
             row = after if before.id else next(added)
             if row != before:
-                edit.record_row(self._caller, "tell", before if before.id else None, row)
+                edit.record_row(caller, "tell", before if before.id else None, row)
             rows.append(row)
             warnings += [f"Observation {row.id} {remark}." for remark in remarks]
         checked = [row for row, step in zip(rows, steps, strict=True) if _is_news(*step[:2])]
-        warnings += placement_warnings(self._setup, checked)
+        for i, remark in placement_remarks(self._setup, checked).items():
+            warnings.append(f"Observation {checked[i].id} {remark}.")
         return {
             "observations": replies.shown(self._setup, rows),
             "warnings": replies.capped(warnings),
@@ -89,7 +92,9 @@ class Telling:
     def _subject(self, told: Told) -> tuple[Observation, list[str]]:
         """The row that a result belongs in. A new one has no id yet."""
         if told.sent.id is None:
-            if match := self._pending.find(told.parameters, told.client, self._answered):
+            if self._pending and (
+                match := self._pending.find(told.parameters, told.client, self._answered)
+            ):
                 self._answered.add(match.id)
                 match = self._known.get(match.id, match)
                 return match, ["was pending at these parameters, so this result completes it"]
@@ -114,34 +119,30 @@ class Telling:
             created_at=self._edit.at,
         )
 
-    @cached_property
-    def _pending(self) -> PendingPoints:
-        rows = observations.pending(self._edit.connection, self._edit.experiment.id)
-        return PendingPoints(self._setup, rows)
-
 
 def _is_news(before: Observation, after: Observation) -> bool:
     arrived = before.status != after.status or before.parameters != after.parameters
     return arrived and after.status in (Status.MEASURED, Status.FAILED)
 
 
-def placement_warnings(setup: Setup, rows: Sequence[Observation]) -> list[str]:
-    """What is odd about where these were run, under the present definition."""
-    warnings = []
-    complaints = [setup.complaints(row.parameters) for row in rows]
-    if not any(complaints) and not setup.definition.constraints:
-        return []
-    x = setup.space.encode([row.parameters for row in rows])
-    for row, point, found, feasible in zip(
-        rows, x, complaints, setup.space.feasible(x), strict=True
-    ):
-        if not feasible:
-            found += [f"it breaks {rule!r}" for rule in setup.space.broken_constraints(point)]
+def placement_remarks(setup: Setup, rows: Sequence[Observation]) -> dict[int, str]:
+    """What is odd about where these were run, by index. Each remark's subject is its row."""
+    points = [row.parameters for row in rows]
+    # There may be 100,000 rows, so each distinct value is checked once.
+    odd = {
+        (name, value)
+        for name, parameter in setup.parameters.items()
+        for value in {point[name] for point in points}
+        if parameter.complaint(value)
+    }
+    if not odd and not setup.definition.constraints:
+        return {}
+    x = setup.space.encode(points)
+    remarks = {}
+    for i, (inside, usable) in enumerate(zip(setup.space.contains(x), placed(x), strict=True)):
+        found = [] if odd.isdisjoint(points[i].items()) else setup.complaints(points[i])
+        if not inside:
+            found += [f"it breaks {rule!r}" for rule in setup.space.broken_constraints(x[i])]
         if found:
-            fate = (
-                "is kept, but left out of the model until a correction or an amendment places it"
-                if np.isnan(point).any()
-                else "is kept and used, although it lies outside the space"
-            )
-            warnings.append(f"Observation {row.id} {fate}: {'; '.join(found)}.")
-    return warnings
+            remarks[i] = f"{_OUTSIDE if usable else _UNPLACED}: {'; '.join(found)}"
+    return remarks

@@ -7,6 +7,7 @@ and keep things fair: it is the check at commit that stops a point being given o
 import logging
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 
 from sqlalchemy import Connection
@@ -46,7 +47,7 @@ class Turn(ExitStack):
         name = experiment.name
         self._ticket = ticket = self._database.write(take, name)
         threading.Thread(target=self._keep_alive, args=(ticket,), daemon=True).start()
-        self.callback(self._over.set)
+        self.callback(self._give_up, ticket)
         started = time.monotonic()
         while (first := self._first(experiment)) is not None and first < ticket:
             waited = time.monotonic() - started
@@ -60,9 +61,15 @@ class Turn(ExitStack):
             return tickets.first(connection, experiment.id)
 
     def _keep_alive(self, ticket: int) -> None:
+        while not self._over.wait(RENEW_SECONDS):
+            self._try(tickets.renew, ticket)
+
+    def _give_up(self, ticket: int) -> None:
+        self._over.set()
+        self._try(tickets.give_up, ticket)
+
+    def _try(self, change: Callable[[Connection, int], None], ticket: int) -> None:
         try:
-            while not self._over.wait(RENEW_SECONDS):
-                self._database.write(lambda connection: tickets.renew(connection, ticket))
-            self._database.write(lambda connection: tickets.give_up(connection, ticket))
+            self._database.write(lambda connection: change(connection, ticket))
         except StoreError as error:
-            log.warning("A ticket to plan points will lapse by itself: %s", error)
+            log.warning("A ticket to plan points may lapse by itself: %s", error)

@@ -43,13 +43,13 @@ _UPDATE = update(table).where(table.c.id == bindparam("wanted"))
 
 def find(connection: Connection, name: str) -> Experiment | None:
     row = connection.execute(_FIND, {"wanted": name}).first()
-    return Experiment(*row) if row else None
+    return Experiment(**row._mapping) if row else None
 
 
 def lock(connection: Connection, name: str) -> Experiment | None:
     """Starts the next revision. Revisions commit in order, as the row stays locked until then."""
     row = connection.execute(_LOCK, {"wanted": name}).first()
-    return Experiment(*row) if row else None
+    return Experiment(**row._mapping) if row else None
 
 
 def add(connection: Connection, name: str, definition: str, original: dict[str, str]) -> bool:
@@ -87,4 +87,4 @@ def page(connection: Connection, names: Sequence[str], after: int, limit: int) -
     query = select(table).where(table.c.id > after).order_by(table.c.id).limit(limit)
     if names:
         query = query.where(table.c.name.in_(names))
-    return [Experiment(*row) for row in connection.execute(query)]
+    return [Experiment(**row._mapping) for row in connection.execute(query)]

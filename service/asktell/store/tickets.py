@@ -16,7 +16,8 @@ _FIRST = select(func.min(table.c.id)).where(
 
 def first(connection: Connection, experiment_id: int) -> int | None:
     """The ticket whose turn it is."""
-    return connection.scalar(_FIRST, {"experiment": experiment_id, "now": now()})
+    ticket: int | None = connection.scalar(_FIRST, {"experiment": experiment_id, "now": now()})
+    return ticket
 
 
 def take(connection: Connection, experiment_id: int) -> int:

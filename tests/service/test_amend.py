@@ -1,0 +1,97 @@
+"""Changing one's mind in the middle of a campaign."""
+
+import pytest
+
+from tests.support.lab import categorical, real
+
+
+def test_asks_obey_new_bounds_at_once_and_old_points_can_be_told(lab):
+    experiment = lab.create()
+    experiment.run(lambda x: x, rounds=1, count=6)
+    old = experiment.ask_one(fixed={"x": 0.95})
+    experiment.amend("too hot", parameters=[real("x", 0, 0.5)])
+    narrowed = experiment.ask(3)
+    assert all(o["parameters"]["x"] <= 0.5 and o["predicted"] for o in narrowed)
+    assert experiment.tell(old, y=0.95)["status"] == "measured"
+    change = next(c for c in experiment.history() if c["action"] == "amend")
+    assert (change["key"], change["reason"]) == ("ASKTELL_API_KEY", "too hot")
+    assert [change[side]["parameters"][0]["high"] for side in ("before", "after")] == [1, 0.5]
+    experiment.amend(parameters=[real("x", 0, 2)])
+    assert experiment.ask_one()["parameters"]["x"] > 1
+
+
+def test_a_dropped_category_is_retired_and_its_results_still_count(lab):
+    descriptors = {"THF": [1], "DMF": [2]}
+    experiment = lab.create(
+        parameters=[real("x"), categorical("s", "THF", "DMF", descriptors=descriptors)],
+        constraints=["s != 'THF' or x <= 0.9"],
+    )
+    points = [{"x": x, "s": s} for x in (0.1, 0.5) for s in ("THF", "DMF", "water")]
+    experiment.tell_points(points, lambda x, s: x)
+    assert experiment.get("report")["models"]["y"]["count"] == 4
+
+    solvents = categorical("s", "DMF", "Water", descriptors={"DMF": [2], "Water": [3]})
+    amended = experiment.amend(parameters=[real("x"), solvents])["parameters"][1]
+    assert (amended["retired"], amended["descriptors"]["THF"]) == (["THF"], [1])
+    assert experiment.get("report")["models"]["y"]["count"] == 6
+    assert "THF" not in {o["parameters"]["s"] for o in experiment.ask(4)}
+    back = experiment.amend(parameters=[real("x"), categorical("s", "THF")])["parameters"][1]
+    assert back["retired"] == ["DMF", "Water"]
+
+
+def test_a_new_parameter_is_backfilled(lab):
+    experiment = lab.create()
+    experiment.run(lambda x: x, rounds=1, count=6)
+    pending = experiment.ask_one(client="a")
+    body = {"parameters": [real("x"), real("stir", 0, 900)], "reason": "it matters"}
+    refusal = experiment.refused("amend", body)
+    assert (refusal.code, refusal.pointer) == ("orphaned_data", "/backfill/stir")
+    experiment.amend(**body, backfill={"stir": 300})
+    assert {o["parameters"]["stir"] for o in experiment.observations()} == {300}
+    assert experiment.history()[-1]["after"]["backfill"] == {"stir": 300}
+    assert experiment.ask_one(client="a")["suggested"] == pending["suggested"] | {"stir": 300}
+    assert experiment.ask_one()["predicted"]
+
+
+def test_goals_change_and_outcomes_are_added(sqlite_lab):
+    experiment = sqlite_lab.create(outcomes=[{"name": "y", "goal": "learn"}])
+    rows = experiment.tell_points([{"x": i / 5} for i in range(6)], lambda x: x)
+    experiment.amend(outcomes=[{"name": "cost"}, {"name": "y", "goal": "minimise"}])
+    assert experiment.tell(rows[0], cost=3)["values"] == {"y": 0, "cost": 3}
+    assert experiment.best()["observed"][0]["id"] == rows[0]["id"]
+
+
+def test_null_resets_a_key_and_labview_s_empty_text_does_not(sqlite_lab):
+    experiment = sqlite_lab.create(budget=5, constraints=["x <= 0.5"], acquisition="ucb", seed=8)
+    amended = experiment.amend(budget="", constraints=[], acquisition=None, seed=None)
+    assert (amended["budget"], amended["constraints"], amended["seed"]) == (5, [], 8)
+    assert amended["acquisition"]["name"] == "auto"
+
+
+@pytest.mark.parametrize(
+    ("change", "code", "pointer"),
+    [
+        ({"parameters": [real("x")]}, "orphaned_data", "/parameters"),
+        (
+            {"parameters": [real("x", 0.1, 1, scale="log"), real("z")]},
+            "orphaned_data",
+            "/parameters/0",
+        ),
+        ({"parameters": [real("x"), categorical("z", "a")]}, "orphaned_data", "/parameters/1"),
+        ({"outcomes": [{"name": "w", "goal": "maximize"}]}, "orphaned_data", "/outcomes"),
+        ({"constraints": ["x + z >= 3"]}, "invalid_request", "/constraints"),
+        ({"parameters": [real("x", 1, 0), real("z")]}, "invalid_request", "/parameters/0/low"),
+        ({"parameters": None}, "invalid_request", "/parameters"),
+        ({"budget": 3, "backfill": {"x": 1}}, "invalid_request", "/backfill/x"),
+        ({"name": "other"}, "invalid_request", "/name"),
+        ({"budgte": 3}, "invalid_request", "/budgte"),
+        ({}, "invalid_request", ""),
+    ],
+)
+def test_a_harmful_amendment_changes_nothing(sqlite_lab, change, code, pointer):
+    experiment = sqlite_lab.create(parameters=[real("x"), real("z")])
+    experiment.tell_points([{"x": 0, "z": 0}], lambda x, z: 1)
+    before = experiment.get(), experiment.history()
+    refusal = experiment.refused("amend", {**change, "reason": "test"})
+    assert (refusal.status, refusal.code, refusal.pointer) == (422, code, pointer)
+    assert (experiment.get(), experiment.history()) == before
