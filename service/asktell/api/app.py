@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
-from asktell.api import experiment_routes, loop_routes, model_routes, operator_routes
+from asktell.api import experiment_routes, loop_routes, model_routes, operator_routes, sheet_routes
 from asktell.api.gateway import Gateway
 from asktell.api.lanes import Lanes
 from asktell.api.metrics import Metrics
@@ -55,7 +55,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         exception_handlers={HTTPException: _unrouted, RequestValidationError: _not_an_id},
     )
     app.state.service, app.state.lanes, app.state.metrics = service, lanes, metrics
-    for routes in (loop_routes, experiment_routes, model_routes, operator_routes):
+    for routes in (loop_routes, experiment_routes, model_routes, sheet_routes, operator_routes):
         app.include_router(routes.router)
     app.add_middleware(Gateway, metrics=metrics, access_log=settings.access_log)
     finish_document(app)

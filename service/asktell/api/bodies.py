@@ -1,6 +1,7 @@
 """Reads a request's body as JSON, whatever its Content-Type says."""
 
 import json
+import re
 from typing import Any
 
 from starlette.requests import Request
@@ -9,23 +10,30 @@ from asktell.campaign.errors import Code, Refusal
 
 MAX_BODY_BYTES = 32 * 2**20
 MAX_DEPTH = 32
+_JSON_START = re.compile(r"\s*(\{|\[\s*[\[\]{]|(null)?\s*$)")
 
 
-async def read_bytes(request: Request) -> bytes:
+async def read_bytes(request: Request, limit: int = MAX_BODY_BYTES) -> bytes:
     declared = request.headers.get("content-length", "")
     if declared.isdecimal():
-        _check_size(int(declared))
+        _check_size(int(declared), limit)
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        _check_size(len(body))
+        _check_size(len(body), limit)
     return bytes(body)
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_BODY_BYTES:
-        detail = f"A body may take {MAX_BODY_BYTES // 2**20} MB. Send it in several parts."
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        detail = f"A body may take {limit // 2**20} MB. Send it in several parts."
         raise Refusal(Code.BODY_TOO_LARGE, detail)
+
+
+def is_json(body: bytes) -> bool:
+    """For a call that also takes a table. Clients' Content-Types cannot be trusted to tell."""
+    start = body[:1000].decode(json.detect_encoding(body), errors="replace")
+    return _JSON_START.match(start) is not None
 
 
 def decode(body: bytes) -> Any:

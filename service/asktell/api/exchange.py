@@ -50,6 +50,13 @@ class Exchange:
         body = await bodies.read_bytes(self.request)
         return await self.run(lambda call: use_case(call, *path, bodies.decode(body)), **options)
 
+    async def with_file(
+        self, use_case: UseCase, *path: Any, limit: int = bodies.MAX_BODY_BYTES, **options: Any
+    ) -> Response:
+        """For a body that is a file, which leaves the options to the query string."""
+        query, data = dict(self.request.query_params), await bodies.read_bytes(self.request, limit)
+        return await self.run(use_case, *path, query, data, lane=self.lanes.files, **options)
+
 
 async def _authenticate(request: Request) -> Exchange:
     service: Service = request.app.state.service

@@ -5,12 +5,15 @@ from typing import Any
 from fastapi import APIRouter, Response
 from typing_extensions import TypedDict
 
-from asktell.api import examples
+from asktell.api import bodies, examples, sheet_examples
 from asktell.api.exchange import Api, json_response
 from asktell.api.openapi import Name, described
 from asktell.campaign import amend, experiments, pools
 from asktell.campaign.access import Role
+from asktell.campaign.errors import Code, Refusal
 from asktell.campaign.requests import NewCandidates, Page
+from asktell.campaign.service import Call
+from asktell.campaign.sheets import pools as table_pools
 from asktell.definition.acquisitions import catalogue
 
 router = APIRouter(prefix="/v1", tags=["Experiments"])
@@ -82,14 +85,30 @@ async def amend_experiment(api: Api, name: Name) -> Response:
     "/experiments/{name}/candidates",
     **described(
         Role.SCIENTIST,
-        (pools.PoolReply, {"added": 1, "skipped": 0, "pool_size": 500}),
+        (
+            pools.PoolReply | table_pools.TablePoolReply,
+            {"added": 1, "skipped": 0, "pool_size": 500},
+        ),
         body=(NewCandidates, {"candidates": [examples.POINT]}),
+        table=sheet_examples.POOL,
+        query=table_pools.PoolOptions,
         idempotent=True,
     ),
 )
 async def add_candidates(api: Api, name: Name) -> Response:
-    """Adds to the pool, or starts one. From then on, asks pick only from it."""
-    return await api.with_body(pools.add_candidates, name, lane=api.lanes.slow)
+    """Adds to the pool, or starts one. From then on, asks pick only from it.
+
+    The body is JSON, or a CSV, TSV or xlsx file. The query string's options are for a file.
+    """
+
+    def add(call: Call, query: dict[str, str], data: bytes) -> pools.PoolReply:
+        if not bodies.is_json(data):
+            return table_pools.add_table(call, name, query, data)
+        if query:
+            raise Refusal(Code.INVALID_REQUEST, "With a JSON body, this takes no query string.")
+        return pools.add_candidates(call, name, bodies.decode(data))
+
+    return await api.with_file(add)
 
 
 class ListedAcquisition(TypedDict):

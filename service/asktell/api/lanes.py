@@ -39,7 +39,9 @@ class Lanes:
         self.asks = Lane("ask", threads=512, capacity=512)
         #: Whatever else fits a model or checks a definition.
         self.slow = Lane("slow", threads=32, capacity=128)
+        #: Whole files, each of which may take hundreds of megabytes once it is read.
+        self.files = Lane("file", threads=2, capacity=32)
 
     def close(self) -> None:
-        for lane in (self.quick, self.asks, self.slow):
+        for lane in (self.quick, self.asks, self.slow, self.files):
             lane.close()

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from asktell.campaign.errors import Code, Refusal, invalid_request
 from asktell.definition.errors import Invalid
+from asktell.sheets.cells import TooLarge
 from asktell.store.batching import QueueFull
 from asktell.store.errors import DatabaseUnavailable, StorageFull
 
@@ -69,6 +70,8 @@ def as_refusal(error: Exception) -> Refusal | None:
             return error
         case Invalid():
             return invalid_request([{"pointer": error.pointer, "detail": error.detail}])
+        case TooLarge():
+            return Refusal(Code.BODY_TOO_LARGE, str(error))
         case QueueFull():
             return Refusal(Code.OVERLOADED, "Too many requests are waiting. Nothing was changed.")
         case StorageFull():

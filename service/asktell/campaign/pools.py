@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from asktell.campaign.access import Role
 from asktell.campaign.editing import Edit
 from asktell.campaign.errors import Code, Refusal, Superseded, parse
+from asktell.campaign.idempotency import Claim
 from asktell.campaign.limits import MAX_CANDIDATES
 from asktell.campaign.requests import NewCandidates
 from asktell.campaign.service import Call, until_settled
@@ -32,18 +33,33 @@ def add_candidates(call: Call, name: str, body: Any) -> PoolReply:
     call.caller.require(Role.SCIENTIST, name)
     request = parse(NewCandidates, body)
     claim = call.claim("candidates", name, body, request.request_id)
+    return extend_pool(call, name, request.candidates, claim, {})
+
+
+def extend_pool(
+    call: Call,
+    name: str,
+    sent: Sequence[dict[str, Any]],
+    claim: Claim | None,
+    account: dict[str, Any],
+    *,
+    dry_run: bool = False,
+) -> PoolReply:
+    """`account` holds further keys for the reply."""
 
     def attempt() -> PoolReply:
-        if (reply := call.first_reply(claim)) is not None:
-            return cast(PoolReply, reply)
+        if (first := call.first_reply(claim)) is not None:
+            return cast(PoolReply, first)
         snapshot = call.service.snapshot(name)
         seen = snapshot.experiment
-        points, x = read_candidates(snapshot.setup, request.candidates, snapshot.pool)
+        points, x = read_candidates(snapshot.setup, sent, snapshot.pool)
         size = seen.pool_size + len(points)
         if size > MAX_CANDIDATES:
             raise Refusal(Code.LIMIT_REACHED, f"A pool holds up to {MAX_CANDIDATES:,} candidates.")
         if snapshot.pool is None:
             Problem(snapshot.setup.definition, x).check()
+        counts = {"added": len(points), "skipped": len(sent) - len(points), "pool_size": size}
+        reply = cast(PoolReply, counts | account)
 
         def work(edit: Edit) -> PoolReply:
             now = edit.experiment
@@ -58,10 +74,9 @@ def add_candidates(call: Call, name: str, body: Any) -> PoolReply:
                 edit.record(
                     call.caller, "candidates", {"pool_size": now.pool_size}, {"pool_size": size}
                 )
-            skipped = len(request.candidates) - len(points)
-            return {"added": len(points), "skipped": skipped, "pool_size": size}
+            return reply
 
-        return call.edit(name, claim, work)
+        return reply if dry_run else call.edit(name, claim, work)
 
     return until_settled(attempt)
 

@@ -33,14 +33,18 @@ def get_observation(call: Call, name: str, observation_id: int) -> replies.Obser
     return replies.shown(setup_of(experiment.definition), [row])[0]
 
 
+def read_statuses(listed: str) -> list[Status]:
+    try:
+        return [Status(_STATUS(word)) for word in listed.split(",") if word]
+    except ValueError as error:
+        raise Invalid("/status", str(error)) from None
+
+
 def list_observations(call: Call, name: str, query: Any) -> replies.ObservationPage:
     experiment = call.read(name)
     setup = setup_of(experiment.definition)
     wanted = parse(ObservationQuery, query)
-    try:
-        statuses = [Status(_STATUS(word)) for word in wanted.status.split(",") if word]
-    except ValueError as error:
-        raise Invalid("/status", str(error)) from None
+    statuses = read_statuses(wanted.status)
     if wanted.missing:
         if wanted.missing not in setup.outcomes:
             raise Invalid("/missing", unknown("outcome", wanted.missing, setup.outcomes))

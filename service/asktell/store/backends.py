@@ -20,6 +20,8 @@ WAL_BYTES = 4 * 2**20
 class Backend(ABC):
     #: The statement that opens a write transaction.
     begin: str
+    #: The one that opens a consistent view, and keeps no writer waiting.
+    begin_reading: str
     #: Whether one write transaction shuts out all others.
     single_writer: bool
 
@@ -68,6 +70,7 @@ class Backend(ABC):
 class Sqlite(Backend):
     # A transaction that starts by reading fails at once when it comes to write, without waiting.
     begin = "BEGIN IMMEDIATE"
+    begin_reading = "BEGIN"
     single_writer = True
 
     def __init__(self, url: URL) -> None:
@@ -151,6 +154,7 @@ class Postgres(Backend):
         f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s';"
         "SET LOCAL idle_in_transaction_session_timeout = '20s'"
     )
+    begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
     single_writer = False
 
     _START_LOCK = int.from_bytes(b"asktell")

@@ -46,6 +46,16 @@ class Database:
         with translated_errors(), self.backend.engine.connect() as connection:
             yield connection
 
+    @contextmanager
+    def frozen(self) -> Iterator[Connection]:
+        """A connection for reading on which every statement sees the same moment."""
+        with self.connect() as connection:
+            connection.exec_driver_sql(self.backend.begin_reading)
+            try:
+                yield connection
+            finally:
+                connection.rollback()
+
     def ping(self) -> None:
         with self.connect() as connection:
             connection.exec_driver_sql("SELECT 1 FROM experiments LIMIT 1").all()

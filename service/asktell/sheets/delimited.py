@@ -1,0 +1,83 @@
+"""CSV and its relatives, in and out."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from charset_normalizer import from_bytes
+
+from asktell.definition.errors import Invalid
+from asktell.sheets.cells import Grid, Row, check_size
+from asktell.sheets.numbers import Mark, printed
+
+# In order of preference: a comma is the likeliest to be part of a cell.
+DELIMITERS = "\t;,|"
+# Guessing among all code pages misreads a short file whose only clue is a ° or a µ.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+SAMPLE_ROWS = 200
+
+_DECLARED = re.compile(r'"?sep=([^\w"\r\n])"?[,;\t]*(?:\r\n|\r|\n)')
+# A spreadsheet would run these as formulas. Counting apostrophes in makes escaping reversible.
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+
+
+def read_delimited(data: bytes, encoding: str, fit: Callable[[list[Row]], tuple[int, int]]) -> Grid:
+    """`fit` rates the first rows, as each delimiter splits them."""
+    match = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1).best()
+    if match is None or "\0" in (text := str(match)):
+        detail = "This is not a CSV, TSV or xlsx file. If it is text, name its 'encoding'"
+        raise Invalid("", detail)
+    text = text.lstrip("\ufeff")
+    if declared := _DECLARED.match(text):
+        # Excel hides this line, so it does not count as a row.
+        text, delimiter = text[declared.end() :], declared[1]
+    else:
+        start = text[: 2**20]
+        delimiter = max(DELIMITERS, key=lambda each: fit(_sample(start, each)))
+    rows: list[Row] = []
+    width = 1
+    try:
+        for row in _split(text, delimiter, strict=True):
+            rows.append(row)
+            width = max(width, len(row))
+            check_size(len(rows), width)
+    except csv.Error as error:
+        detail = f"Row {len(rows) + 1} has a stray or unclosed quotation mark, or a huge cell"
+        raise Invalid(f"/rows/{len(rows) + 1}", f"{detail} ({error})") from None
+    return Grid(rows, delimiter=delimiter)
+
+
+def _split(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+    lines = io.StringIO(text, newline="")
+    return csv.reader(lines, delimiter=delimiter, strict=strict)
+
+
+def _sample(text: str, delimiter: str) -> list[Row]:
+    rows: list[Row] = []
+    with suppress(csv.Error):
+        rows.extend(islice(_split(text, delimiter, strict=False), SAMPLE_ROWS))
+    return rows
+
+
+def write_delimited(headers: Sequence[str], columns: Iterable[Row], mark: Mark) -> bytes:
+    """As Excel opens it: with a byte-order mark, and semicolons beside decimal commas."""
+    file = io.StringIO()
+    writer = csv.writer(file, delimiter=";" if mark == "comma" else ",")
+    writer.writerow(map(escaped, headers))
+    texts = (
+        [escaped(cell) if isinstance(cell, str) else printed(cell, mark) for cell in column]
+        for column in columns
+    )
+    writer.writerows(zip(*texts, strict=True))
+    return file.getvalue().encode("utf-8-sig")
+
+
+def escaped(text: str) -> str:
+    return f"'{text}" if text and _FORMULA.match(text) else text
+
+
+def unescaped(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text

@@ -1,0 +1,36 @@
+"""Gives restored observations the ids that they had, where those are free."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, select
+
+from asktell.store.database import Database
+from asktell.store.observations import IDS_PER_QUERY
+from asktell.store.tables import observations as table
+from asktell.store.transfer import LEAST_ID_JUMP
+
+# One odd export must not push the counter past the 15 digits that a spreadsheet keeps.
+LARGEST_KEPT_ID = 10**14
+
+
+def stop_numbering(database: Database, connection: Connection) -> None:
+    """Until this transaction ends, no other gives out ids. Reads go on."""
+    if not database.backend.single_writer:
+        # Every write starts by locking its experiment's row.
+        connection.exec_driver_sql("LOCK TABLE experiments IN EXCLUSIVE MODE")
+
+
+def keep_or_renumber(
+    database: Database, connection: Connection, wanted: Sequence[int]
+) -> dict[int, int]:
+    """From each wanted id to the one to insert. Call `stop_numbering` first."""
+    taken = {number for number in wanted if number > LARGEST_KEPT_ID}
+    for start in range(0, len(wanted), IDS_PER_QUERY):
+        some = wanted[start : start + IDS_PER_QUERY]
+        taken.update(connection.scalars(select(table.c.id).where(table.c.id.in_(some))))
+    kept = {number: number for number in wanted if number not in taken}
+    # The old server may have given out more ids after the export. Those must get a 404 here.
+    if kept and (last := max(kept) + LEAST_ID_JUMP) > database.backend.last_id(connection, table):
+        database.backend.skip_ids(connection, table, last)
+    fresh = database.backend.reserve_ids(connection, table, len(taken))
+    return kept | dict(zip(sorted(taken), fresh, strict=True))
