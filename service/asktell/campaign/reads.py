@@ -55,6 +55,7 @@ def list_observations(call: Call, name: str, query: Any) -> replies.ObservationP
             experiment.id,
             after=wanted.after,
             limit=wanted.limit + 1,
+            newest_first=wanted.newest_first,
             statuses=statuses,
             client=wanted.client or None,
             missing=wanted.missing or None,
@@ -72,6 +73,7 @@ def list_history(call: Call, name: str, query: Any) -> replies.HistoryPage:
             experiment.id,
             after=wanted.after,
             limit=wanted.limit + 1,
+            newest_first=wanted.newest_first,
             observation_id=wanted.observation or None,
         )
     entries, following = replies.paged(entries, wanted.limit, lambda entry: entry["id"])

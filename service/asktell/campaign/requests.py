@@ -165,13 +165,17 @@ class Page(Strict):
     after: QueryId = Field(default=0, description="The `next` of the page before.")
 
 
-class ObservationQuery(Page):
+class Timeline(Page):
+    newest_first: bool = False
+
+
+class ObservationQuery(Timeline):
     status: Text = Field(default="", description="One status, or several with commas.")
     client: Label = ""
     missing: Text = Field(default="", description="Only rows that still lack this outcome.")
 
 
-class HistoryQuery(Page):
+class HistoryQuery(Timeline):
     observation: QueryId = Field(default=0, description="Only changes to this observation.")
 
 

@@ -6,6 +6,7 @@ from typing import Any, TypedDict, cast
 
 from sqlalchemy import Connection, insert, select
 
+from asktell.store.paging import following
 from asktell.store.tables import history as table
 
 
@@ -43,11 +44,11 @@ def page(
     observation_id: int | None = None,
     newest_first: bool = False,
 ) -> list[StoredEntry]:
-    query = select(table).where(table.c.experiment_id == experiment_id, table.c.id > after)
+    query = select(table).where(table.c.experiment_id == experiment_id)
     if action is not None:
         query = query.where(table.c.action == action)
     if observation_id is not None:
         query = query.where(table.c.observation_id == observation_id)
-    order = table.c.id.desc() if newest_first else table.c.id
-    rows = connection.execute(query.order_by(order).limit(limit)).mappings()
+    query = following(query, table.c.id, after, newest_first)
+    rows = connection.execute(query.limit(limit)).mappings()
     return [cast(StoredEntry, row) for row in rows]

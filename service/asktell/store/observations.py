@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Text, bindparam, func, insert, select, type_coerce, update
 
+from asktell.store.paging import following
 from asktell.store.tables import observations as table
 
 Point = dict[str, Any]
@@ -107,12 +108,13 @@ def page(
     *,
     after: int = 0,
     limit: int | None = None,
+    newest_first: bool = False,
     statuses: Collection[Status] = (),
     client: str | None = None,
     missing: str | None = None,
 ) -> list[Observation]:
     """In id order. `missing` names an outcome that the rows must lack."""
-    query = _ROWS.where(table.c.id > after).order_by(table.c.id).limit(limit)
+    query = following(_ROWS, table.c.id, after, newest_first).limit(limit)
     if statuses:
         query = query.where(table.c.status.in_([status.value for status in statuses]))
     if client is not None:
