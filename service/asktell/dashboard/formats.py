@@ -1,7 +1,11 @@
 """Numbers and names as people read them."""
 
 import math
+from collections.abc import Mapping
 from typing import Any, Protocol
+
+from asktell.definition.experiment import Definition
+from asktell.definition.outcomes import OBJECTIVE
 
 STATUS_WORDS = {"approximated": "pending"}
 
@@ -49,3 +53,20 @@ def status_word(status: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def titles(definition: Definition) -> dict[str, str]:
+    """Of every parameter and outcome by name, and of the objective if there is one."""
+    named: list[Named] = [*definition.parameters, *definition.outcomes]
+    objective = {OBJECTIVE: OBJECTIVE} if definition.objective else {}
+    return {item.name: title(item) for item in named} | objective
+
+
+def reading(observation: Mapping[str, Any], outcome: str) -> str:
+    """A value as it would be typed, with its standard deviation if it has one."""
+    value, std = (observation[key].get(outcome) for key in ("values", "std"))
+    return exact(value) if std is None else f"{exact(value)} ± {exact(std)}"
+
+
+def home_of(name: str) -> str:
+    return f"/experiments/{name}"

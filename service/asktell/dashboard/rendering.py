@@ -10,6 +10,7 @@ from asktell.api.exchange import json_response
 from asktell.campaign.access import Caller, Role
 from asktell.dashboard import formats
 from asktell.dashboard.assets import VERSION
+from asktell.definition.acquisitions import catalogue
 
 _TEMPLATES = Environment(
     loader=PackageLoader("asktell.dashboard"),
@@ -19,9 +20,9 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {"static": f"/static/{VERSION}", "Role": Role}
+_TEMPLATES.globals |= {"static": f"/static/{VERSION}", "Role": Role, "catalogue": catalogue}
 _TEMPLATES.filters |= {
-    "titled": formats.title,
+    "reading": formats.reading,
     "exact": formats.exact,
     "rounded": formats.rounded,
     "belief": formats.belief,

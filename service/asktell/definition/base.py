@@ -21,7 +21,7 @@ from asktell.definition.errors import Invalid, pointer_to, quoted, unknown
 # Whole numbers above this are no longer exact in JSON readers.
 MAX_WHOLE = 2**53
 # MATLAB renames any key that is not like this.
-_IDENTIFIER = "^[A-Za-z][A-Za-z0-9_]{0,62}$"
+IDENTIFIER = "^[A-Za-z][A-Za-z0-9_]{0,62}$"
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -78,7 +78,7 @@ def text(value: Any) -> str:
 
 
 def _identifier(value: str) -> str:
-    if not re.fullmatch(_IDENTIFIER, value):
+    if not re.fullmatch(IDENTIFIER, value):
         raise ValueError(
             f"{quoted(value)} is not a valid name: start with an ASCII letter, go on with letters,"
             " digits or _, up to 63 in all. Free text belongs in 'label'"
@@ -110,5 +110,5 @@ Flag = Annotated[bool, Field(strict=True)]
 Text = Annotated[str, BeforeValidator(text)]
 Label = Annotated[str, Field(max_length=200), BeforeValidator(text)]
 Identifier = Annotated[
-    Text, AfterValidator(_identifier), WithJsonSchema({"type": "string", "pattern": _IDENTIFIER})
+    Text, AfterValidator(_identifier), WithJsonSchema({"type": "string", "pattern": IDENTIFIER})
 ]

@@ -115,7 +115,7 @@ def _reason_to_ignore(draft: Draft) -> str:
 def _draft(table: Table, reader: NumberReader, column: Column, taken: set[str]) -> Draft:
     label = split_unit(column.header)[0]
     texts = [text.strip() for text in table.texts(table.merged_down(column))]
-    name = _identifier(label, column.index, taken)
+    name = identifier(label, column.index, taken)
     draft = Draft(column, name, [text for text in texts if not is_placeholder(text)])
     numbers = reader.read(column)
     values = [value for value in numbers.values if value is not None]
@@ -168,7 +168,7 @@ def _range(values: list[float], column: Column) -> Json:
     return {"type": "real", "low": low, "high": high, **scale}
 
 
-def _identifier(label: str, index: int, taken: set[str]) -> str:
+def identifier(label: str, index: int, taken: set[str]) -> str:
     """A valid name that is not yet `taken`, and is from now on."""
     plain = unicodedata.normalize("NFKD", label.casefold()).encode("ascii", "ignore").decode()
     name = "_".join(re.findall("[a-z0-9]+", plain))[:50] or f"column_{letter(index).lower()}"

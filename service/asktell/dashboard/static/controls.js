@@ -11,7 +11,7 @@ function renumber(list) {
 
 function addItem(button) {
   const list = document.getElementById(button.dataset.add);
-  list.append(document.getElementById(`blank-${list.id}`).content.cloneNode(true));
+  list.append(button.nextElementSibling.content.cloneNode(true));
   renumber(list);
   list.lastElementChild.querySelector("label input").focus();
 }
@@ -21,7 +21,7 @@ function removeItem(button) {
   const list = item.parentNode;
   item.remove();
   renumber(list);
-  document.querySelector(`[data-add="${list.id}"]`).focus();
+  list.parentNode.querySelector("[data-add]").focus();
 }
 
 async function copy(button) {
@@ -37,6 +37,8 @@ export function click({ target }) {
   if (target.matches("[data-add]")) addItem(target);
   else if (target.matches("[data-remove]")) removeItem(target);
   else if (target.matches("[data-copy]")) copy(target);
+  // Else choosing the same file again, after editing it, would go unnoticed.
+  else if (target.type === "file") target.value = "";
 }
 
 // Up and down move through a column of results, as in a spreadsheet.

@@ -43,7 +43,7 @@ export function forget(form, sent) {
 
 // The points that have something typed in, which stay on show whatever happens to them.
 export function draftedIds(region) {
-  const form = region.closest("form[data-drafts]");
+  const form = region.querySelector("form[data-drafts]");
   const names = form ? Object.keys(read(form)) : [];
   return [...new Set(names.map((name) => name.split("/")[2]))];
 }

@@ -4,7 +4,7 @@ import { forget, initialValue } from "./drafts.js";
 import { refreshAll } from "./live.js";
 import { carryToNextPage, showProblem, showReply } from "./messages.js";
 import { parse } from "./morph.js";
-import { call } from "./server.js";
+import { call, Problem } from "./server.js";
 
 const unanswered = new WeakMap();
 
@@ -25,12 +25,21 @@ function idempotencyKey(form, request) {
   return unanswered.get(form).key;
 }
 
-function post(form, action, fields) {
+async function contentOf(file) {
+  try {
+    return await file.arrayBuffer();
+  } catch {
+    throw new Problem({ detail: "The file has changed or moved since you chose it. Choose it again." });
+  }
+}
+
+async function post(form, action, fields) {
   const json = JSON.stringify(fields);
   const file = document.getElementById(form.dataset.file)?.files[0];
   const key = idempotencyKey(form, [action, json, file?.name, file?.lastModified].join());
   const address = file ? `${action}?${new URLSearchParams(fields)}` : action;
-  return call(address, { method: "POST", body: file ?? json, headers: { "Idempotency-Key": key } });
+  const body = file ? await contentOf(file) : json;
+  return call(address, { method: "POST", body, headers: { "Idempotency-Key": key } });
 }
 
 function follow(form, reply) {

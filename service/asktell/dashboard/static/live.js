@@ -1,61 +1,78 @@
-// Keeps each element with data-live up to date. The server says when nothing has changed.
+// Keeps each element with data-live up to date. The heading is polled, and the others follow it.
 
 import { draftedIds, restore } from "./drafts.js";
 import { morphChildren, parse } from "./morph.js";
 import { call } from "./server.js";
 
-const PAUSE_MS = 2000;
-// A region that takes the server long to work out is asked for less often.
-const REST_PER_MS_OF_WORK = 4;
+const POLL_MS = 2000;
+// A part that takes the server long to work out is asked for less often.
+const REST_PER_MS_OF_WORK = 3;
 
-const regions = new Map();
+class Region {
+  turn = 0;
+  readyAt = 0;
 
-function addressOf(region) {
-  const choices = region.querySelector("form[data-choices]");
-  const address = new URL(region.dataset.live, location);
-  for (const [name, value] of choices ? new FormData(choices) : []) {
-    address.searchParams.set(name, value);
+  constructor(element) {
+    this.element = element;
   }
-  const drafted = draftedIds(region);
-  if (drafted.length) address.searchParams.set("keep", drafted);
-  return address;
-}
 
-async function update(region, state) {
-  const address = addressOf(region);
-  const asked = address.search;
-  if (asked === state.asked) address.searchParams.set("since", state.revision);
-  const turn = ++state.turn;
-  const reply = await call(address);
-  // Something newer was asked for, or a row was typed in that this reply may lack.
-  if (!reply || turn !== state.turn || addressOf(region).search !== asked) return;
-  morphChildren(region, parse(reply.html));
-  restore();
-  Object.assign(state, { asked: addressOf(region).search, revision: reply.revision });
-  region.removeAttribute("aria-busy");
-}
-
-export async function refresh(region) {
-  const state = regions.get(region);
-  const status = document.getElementById("connection");
-  const started = performance.now();
-  clearTimeout(state.timer);
-  try {
-    if (!document.hidden) await update(region, state);
-    status.textContent = "";
-  } catch (problem) {
-    const reason = problem.code === "unreachable" ? "The server does not answer." : problem.message;
-    status.textContent = `Not up to date. ${reason}`;
+  get address() {
+    const address = new URL(this.element.dataset.live, location);
+    const choices = this.element.querySelector("form[data-choices]");
+    for (const choice of choices ? new FormData(choices) : []) address.searchParams.set(...choice);
+    const drafted = draftedIds(this.element);
+    if (drafted.length) address.searchParams.set("keep", drafted);
+    return address;
   }
-  const rest = Math.max(PAUSE_MS, REST_PER_MS_OF_WORK * (performance.now() - started));
-  clearTimeout(state.timer);
-  state.timer = setTimeout(refresh, rest, region);
+
+  async refresh({ ifChanged = false } = {}) {
+    const [turn, started, address] = [++this.turn, performance.now(), this.address];
+    const asked = address.search;
+    if (ifChanged && this.revision) address.searchParams.set("since", this.revision);
+    this.readyAt = Infinity;
+    const reply = await call(address).catch((problem) => problem);
+    if (turn !== this.turn) return;
+    const now = performance.now();
+    this.readyAt = now + REST_PER_MS_OF_WORK * (now - started);
+    this.problem = reply instanceof Error ? reply : null;
+    // Typing may have begun in a row that this reply lacks.
+    if (this.address.search !== asked) return this.refresh();
+    if (reply.html !== undefined) this.show(reply);
+    showConnection();
+  }
+
+  show({ html, revision }) {
+    morphChildren(this.element, parse(html));
+    restore();
+    this.revision = revision;
+    this.element.removeAttribute("aria-busy");
+  }
 }
 
-export const refreshAll = () => [...regions.keys()].forEach(refresh);
+const regions = [...document.querySelectorAll("[data-live]")].map((element) => new Region(element));
+
+function showConnection() {
+  const problem = regions.find((region) => region.problem)?.problem;
+  const reason = problem?.code === "unreachable" ? "The server does not answer." : problem?.message;
+  document.getElementById("connection").textContent = problem ? `Not up to date. ${reason}` : "";
+}
+
+async function poll() {
+  const [heading, ...others] = regions;
+  if (!document.hidden) {
+    await heading.refresh({ ifChanged: true });
+    for (const region of heading.problem ? [] : others) {
+      const stale = region.problem || region.revision !== heading.revision;
+      if (stale && performance.now() >= region.readyAt) region.refresh();
+    }
+  }
+  setTimeout(poll, POLL_MS);
+}
+
+export const refresh = (element) => regions.find((region) => region.element === element).refresh();
+export const refreshAll = () => regions.forEach((region) => region.refresh());
 
 export function watch() {
-  for (const region of document.querySelectorAll("[data-live]")) regions.set(region, { turn: 0 });
-  document.addEventListener("visibilitychange", refreshAll);
   refreshAll();
+  if (regions.length) setTimeout(poll, POLL_MS);
 }

@@ -9,6 +9,7 @@ import { localiseTimes } from "./morph.js";
 
 function change({ target: field }) {
   if (field.form?.hasAttribute("data-choices")) refresh(field.closest("[data-live]"));
+  if (field.type === "file") field.form.querySelector("[data-about-file]")?.replaceChildren();
   if (field.closest("[data-send-on-change]")) field.form.requestSubmit();
 }
 

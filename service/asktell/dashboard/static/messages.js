@@ -31,12 +31,12 @@ export function showCarried() {
 // The field at a pointer, or else the one that holds the list which it points into.
 function fieldAt(form, pointer) {
   const at = (wanted) => [...form.elements].find((field) => field.name.split(":")[0] === wanted);
-  const field = pointer && (at(pointer) ?? at(pointer.replace(/\/\d+$/, "") || null));
-  return field && field.type === "hidden" ? field.parentNode.querySelector("label input") : field;
+  const field = pointer ? (at(pointer) ?? at(pointer.replace(/(?<=.)\/\d+$/, ""))) : null;
+  return field?.type === "hidden" ? field.parentNode.querySelector("label input") : field;
 }
 
 const labelOf = (field) =>
-  field.getAttribute("aria-label") ?? field.labels[0]?.firstChild.textContent.trim();
+  field.getAttribute("aria-label") ?? field.labels[0]?.firstChild.textContent.trim() ?? "";
 
 // In another tab, so that this one keeps what was typed.
 function signInLink() {
@@ -50,8 +50,8 @@ export function showProblem(form, problem) {
   const errors = problem.errors?.length ? problem.errors : [{ detail: problem.message }];
   for (const { pointer, detail } of errors) {
     const field = fieldAt(form, pointer);
-    field?.setAttribute?.("aria-invalid", "true");
-    field?.closest?.("details")?.setAttribute("open", "");
+    field?.setAttribute("aria-invalid", "true");
+    field?.closest("details")?.setAttribute("open", "");
     box.append(message("error", field ? `${labelOf(field)}: ${detail}` : detail));
   }
   if (problem.code === "unauthorized" && form.id !== "sign-in") {

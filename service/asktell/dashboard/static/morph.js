@@ -17,7 +17,8 @@ export function parse(html) {
   return template.content;
 }
 
-const keyOf = (node) => node.getAttribute?.("id") ?? node.getAttribute?.("name") ?? "";
+const KEYS = ["id", "name", "data-messages"];
+const keyOf = (node) => KEYS.map((name) => node.getAttribute?.(name)).find(Boolean) ?? "";
 
 export function morphChildren(parent, wanted) {
   const nodes = [...wanted.childNodes];
@@ -48,7 +49,7 @@ function removed(node) {
 }
 
 function morph(node, wanted) {
-  if (node.isEqualNode(wanted)) return;
+  if (node.isEqualNode(wanted) || node.dataset?.messages) return;
   if (!node.tagName) return void (node.data = wanted.data);
   if (node.tagName === "svg") return node.replaceWith(wanted);
   for (const { name } of [...node.attributes]) {

@@ -1,0 +1,1 @@
+"""Plots as SVG, drawn on the server: the browser needs no library, and text stays text."""

@@ -1,0 +1,67 @@
+"""An experiment's main page and its live parts, and the page of snippets."""
+
+from fastapi import Response
+
+from asktell.dashboard import sections
+from asktell.dashboard.bench import MAX_ROWS, bench
+from asktell.dashboard.findings import Findings
+from asktell.dashboard.plots import gallery, surface
+from asktell.dashboard.snippets import snippets
+from asktell.dashboard.views import PREFIX, Context, View, live_part, whole_page
+from asktell.dashboard.visits import Visit, guarded_router
+
+router = guarded_router(PREFIX)
+
+_ID_DIGITS = 18
+
+
+@router.get("")
+async def show_overview(visit: Visit, experiment: str) -> Response:
+    return await whole_page(visit, experiment, "overview")
+
+
+@router.get("/live/heading")
+async def show_heading(visit: Visit, experiment: str) -> Response:
+    return await live_part(visit, experiment, "heading")
+
+
+@router.get("/live/bench")
+async def show_bench(visit: Visit, experiment: str) -> Response:
+    kept = visit.request.query_params.get("keep", "").split(",")[: 4 * MAX_ROWS]
+    ids = [int(word) for word in kept if word.isdecimal() and len(word) <= _ID_DIGITS]
+    return await live_part(
+        visit, experiment, "bench", lambda view: {"bench": bench(view.call, view.stored, ids)}
+    )
+
+
+@router.get("/live/analysis")
+async def show_analysis(visit: Visit, experiment: str) -> Response:
+    findings: Findings = visit.request.app.state.findings
+
+    def more(view: View) -> Context:
+        report, best = findings.report(view.call, view.name), findings.best(view.call, view.name)
+        figures = list(gallery.figures(view.definition, report, best))
+        return {"report": report, "best": best, "figures": figures}
+
+    return await live_part(visit, experiment, "analysis", more, visit.lanes.slow)
+
+
+@router.get("/live/surface")
+async def show_surface(visit: Visit, experiment: str) -> Response:
+    findings: Findings = visit.request.app.state.findings
+
+    def more(view: View) -> Context:
+        best = findings.best(view.call, view.name)
+        snapshot = view.call.service.snapshots.of(view.stored)
+        found = sections.sections(view.call, snapshot, best, visit.request.query_params)
+        return {"sections": found, "figures": list(surface.figures(found)) if found else []}
+
+    return await live_part(visit, experiment, "surface", more, visit.lanes.slow)
+
+
+@router.get("/connect")
+async def show_snippets(visit: Visit, experiment: str) -> Response:
+    server = str(visit.request.base_url).rstrip("/")
+    return await whole_page(
+        visit, experiment, "connect", lambda view: {"snippets": snippets(server, view.definition)}
+    )
