@@ -208,7 +208,7 @@ def test_several_outcomes_to_learn_count_alike_whatever_their_units(sqlite_lab):
 def test_a_custom_expression_sees_the_outcomes_own_units_through_a_warp(sqlite_lab):
     outcomes = [{"name": "y", "goal": "minimize"}]
     experiment = sqlite_lab.create(parameters=PARAMETERS, outcomes=outcomes)
-    told = experiment.tell_points(draw(30), lambda **p: math.exp(response(**p) / 8))
+    told = experiment.tell_points(draw(30), lambda **p: math.exp(response(**p) / 3))
     custom = {"name": "custom", "expression": "mean - best + 2*std + gsx + a*(c == 'Q')"}
     reply = experiment.predict(*PROBES, acquisition=custom)
     mean, std = beliefs(reply)

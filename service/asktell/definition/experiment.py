@@ -21,8 +21,7 @@ MAX_PARAMETERS = 100
 MAX_OUTCOMES = 100
 MAX_CONSTRAINTS = 500
 MAX_CATEGORIES = 5_000
-# From this few results on, the model already picks better points than a design does.
-DESIGN_SIZE = 3
+_SMALLEST_DESIGN, _LARGEST_DESIGN = 3, 12
 # Spreadsheet columns that are the service's own start with this.
 RESERVED_PREFIX = "asktell_"
 _NAME = "^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
@@ -70,13 +69,19 @@ class Definition(Strict):
 
     def completed(self, seed: int) -> Self:
         """With the defaults that are settled at creation, so that no release can change them."""
-        count = DESIGN_SIZE if self.initial.count is None else self.initial.count
+        count = self._design_size if self.initial.count is None else self.initial.count
         return self.model_copy(
             update={
                 "seed": seed if self.seed is None else self.seed,
                 "initial": self.initial.model_copy(update={"count": count}),
             }
         )
+
+    @property
+    def _design_size(self) -> int:
+        """Enough to try each category once. From then on the model picks better than a design."""
+        sizes = [len(p.values) for p in self.parameters if isinstance(p, Categorical)]
+        return min(max([_SMALLEST_DESIGN, *sizes]), _LARGEST_DESIGN)
 
     @cached_property
     def rules(self) -> list[Expression]:

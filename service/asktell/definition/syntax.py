@@ -3,7 +3,6 @@
 import ast
 import keyword
 import re
-import warnings
 from collections.abc import Collection, Mapping
 
 from asktell.definition.base import number
@@ -25,8 +24,7 @@ def parse(
     if len(text) > MAX_LENGTH:
         raise ValueError(f"An expression may be {MAX_LENGTH} characters long")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(_TOKEN.sub(_as_python, text).strip(), mode="eval").body
+        tree = ast.parse(_TOKEN.sub(_as_python, text).strip(), mode="eval").body
     except SyntaxError as error:
         clash = _OPERATOR_WORDS.intersection([*numbers, *categories])
         hint = " Write == for equality." if re.search(r"(?<![<>=!])=(?!=)", text) else ""

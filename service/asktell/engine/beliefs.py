@@ -1,7 +1,5 @@
 """The models of one experiment, fitted together, and the points that they know or assume."""
 
-from functools import cached_property
-
 import numpy as np
 
 from asktell.definition.models import Gp
@@ -9,6 +7,7 @@ from asktell.definition.outcomes import Outcome
 from asktell.engine.arrays import Array, Indices, Mask
 from asktell.engine.evidence import Evidence, Memory, Status
 from asktell.engine.goals import Formula, Goal, Plain, Target
+from asktell.engine.lazy import lazy
 from asktell.engine.models.gp import GaussianProcess, fit_gp
 from asktell.engine.models.model import Model, Training
 from asktell.engine.models.regressor import fit_regressor
@@ -21,8 +20,6 @@ from asktell.engine.space.space import placed
 SUCCESS = -1
 # Of the points that await a result, the models assume this many, the latest.
 MAX_ASSUMED = 1_000
-# Squares of results must stay finite.
-_LARGEST = 1e140
 
 
 class Beliefs:
@@ -55,7 +52,7 @@ class Beliefs:
     def features(self, x: Array) -> Array:
         return self.space.features.of(self.space.axes.to_unit(x))
 
-    @cached_property
+    @lazy
     def smoothed(self) -> dict[int, Array]:
         """The models' means at the known points: `y` without its noise."""
         z = self.features(self.x)
@@ -108,7 +105,7 @@ class Beliefs:
         rows = rows[informative(self.space, evidence.x[rows], self._merit(j, rows))]
         # A formula or a target needs the outcome as it is, with an uncertainty that is normal.
         warpable = bool(direction) and (j not in problem.sought or outcome.goal != "record")
-        y, std = evidence.y[rows, j].clip(-_LARGEST, _LARGEST), evidence.std[rows, j]
+        y, std = evidence.y[rows, j], evidence.std[rows, j]
         z = self.features(evidence.x[rows])
         training = Training(outcome.name, z, y, std, direction or 1, warpable)
         settings = problem.definition.model
@@ -127,7 +124,7 @@ class Beliefs:
     def _merit(self, j: int, rows: Indices) -> Array | None:
         """How good each result is, for choosing among very many."""
         definition, evidence = self.problem.definition, self._evidence
-        outcome, y = definition.outcomes[j], evidence.y[rows, j].clip(-_LARGEST, _LARGEST)
+        outcome, y = definition.outcomes[j], evidence.y[rows, j]
         if self.problem.learning:
             return None
         if definition.objective is not None:
@@ -136,7 +133,7 @@ class Beliefs:
         return outcome.merit(y) if outcome.goal != "record" else None
 
     def _filled(self, j: int, told: Array) -> Array:
-        values = self.models[j].warp.working(told.clip(-_LARGEST, _LARGEST))
+        values = self.models[j].warp.working(told)
         if (lacking := np.isnan(told)).any():
             values[lacking] = self.models[j].mean(self.features(self.x[lacking]))
         return values

@@ -1,14 +1,12 @@
 """Initial designs: where to go before there is a model."""
 
-import warnings
-from functools import cached_property
-
 import numpy as np
 from scipy.cluster.vq import kmeans2
 from scipy.spatial.distance import cdist
 from scipy.stats import qmc
 
 from asktell.engine.arrays import Array, Rng
+from asktell.engine.lazy import lazy
 from asktell.engine.problem import Problem
 from asktell.engine.search.ranking import Free, highest_free
 from asktell.engine.space.region import Region
@@ -39,7 +37,7 @@ class Design:
         if self._kind == "gsx" and not len(known):
             return self._nearest(self._cloud.mean(axis=0, keepdims=True), self._cloud_points)
         if self._kind == "kmeans" and len(known) < len(self._centres):
-            gaps = self._feature_gaps(self._centres, self._space.features.of(known))
+            gaps = cdist(self._centres, self._space.features.of(known))
             centre = self._centres[gaps.min(axis=1, initial=np.inf).argmax(), None]
             if (point := self._nearest(centre, self._cloud_points)) is not None:
                 return point
@@ -59,15 +57,21 @@ class Design:
         return self._remotest(_STAND_INS, known, rng)
 
     def _sobol(self, index: int) -> Array:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            if skipped := index - self._sequence.num_generated:
-                self._sequence.fast_forward(skipped)
-            cube = self._sequence.random(1)
+        if skipped := index - self._sequence.num_generated:
+            self._sequence.fast_forward(skipped)
+        cube = self._sequence.random(1)
         # The centre comes first, and the next few keep off the bounds, where they teach least.
         inset = 0.5 if index == 0 else _INSET if index < _INSET_POINTS else 0
-        return np.where(self._space.axes.categorical, cube, inset + (1 - 2 * inset) * cube)
+        cube = inset + (1 - 2 * inset) * cube
+        # Every category is dealt once before any is dealt again.
+        axes = self._space.axes
+        for j in np.flatnonzero(axes.categorical):
+            deal, card = divmod(index, size := int(axes.levels[j]))
+            order = np.random.default_rng([self._problem.seed, j, deal]).permutation(size)
+            cube[0, j] = (order[card] + 0.5) / size
+        return np.asarray(cube)
 
-    @cached_property
+    @lazy
     def _sequence(self) -> qmc.Sobol:
         return qmc.Sobol(len(self._space.names), rng=np.random.default_rng(self._problem.seed))
 
@@ -78,25 +82,23 @@ class Design:
         strata = [rng.permutation(self._count)[row] for _ in self._space.names]
         return np.asarray([strata + rng.random((row + 1, len(strata)))[row]]) / self._count
 
-    @cached_property
+    @lazy
     def _cloud_points(self) -> Array:
         size = 4 * _CLOUD if self._region.listed is None else _MAX_ROWS
         return self._region.sample(size, np.random.default_rng(self._problem.seed))
 
-    @cached_property
+    @lazy
     def _cloud(self) -> Array:
         return self._space.features.of(self._space.axes.to_unit(self._cloud_points))
 
-    @cached_property
+    @lazy
     def _centres(self) -> Array:
         count = min(self._count, _MAX_CLUSTERS, len(np.unique(self._cloud, axis=0)))
         rng = np.random.default_rng(self._problem.seed)
-        # A cluster that empties keeps its centre, which serves as well as any.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            return np.asarray(kmeans2(self._cloud, count, iter=20, minit="++", rng=rng)[0])
+        return np.asarray(kmeans2(self._cloud, count, iter=20, minit="++", rng=rng)[0])
 
     def _nearest(self, target: Array, rows: Array) -> Array | None:
-        top = highest_free(rows, -self._feature_gaps(self._cloud, target)[:, 0], 1, self._free)
+        top = highest_free(rows, -cdist(self._cloud, target)[:, 0], 1, self._free)
         return rows[top[0]] if len(top) else None
 
     def _remotest(self, among: int, known: Array, rng: Rng) -> Array | None:
@@ -109,7 +111,3 @@ class Design:
                 gaps = self._space.features.squared_distances(u / extent, known / extent)
                 return np.asarray(rows[gaps.min(axis=1, initial=np.inf).argmax()])
         return None
-
-    @staticmethod
-    def _feature_gaps(z: Array, others: Array) -> Array:
-        return np.asarray(cdist(z, others, "sqeuclidean"))

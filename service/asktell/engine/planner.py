@@ -1,34 +1,24 @@
 """An ask: fit, score, search, assume the prediction, repeat."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from asktell.definition.acquisitions import Acquisition, Auto, BuiltIn
+from asktell.definition.acquisitions import Acquisition, BuiltIn
 from asktell.definition.errors import Invalid, pointer_to, unknown
-from asktell.engine.acquisitions.catalogue import score_for
-from asktell.engine.acquisitions.chances import weighted
-from asktell.engine.acquisitions.situation import Situation
-from asktell.engine.arrays import Array, Mask, Rng
+from asktell.engine.arrays import Array, Mask
+from asktell.engine.batch import Batch
 from asktell.engine.beliefs import Beliefs
-from asktell.engine.designs import Design
 from asktell.engine.errors import NoFeasiblePoint, SpaceExhausted
 from asktell.engine.evidence import Evidence, Memory, Status
+from asktell.engine.lazy import lazy
 from asktell.engine.predictions import Prediction, Suggestion, predictions
 from asktell.engine.problem import Problem
-from asktell.engine.search.listed import ListedSearch
-from asktell.engine.search.ranged import RangedSearch
-from asktell.engine.search.ranking import UNDEFINED, Free, in_chunks
-from asktell.engine.space.domain import SMALL_GRID
-from asktell.engine.space.region import Region
 from asktell.engine.space.space import PointSet, placed
 
 INITIAL = "initial"
-# `auto` keeps this many times farther from taken points than the rule for the same point demands.
-_ELBOW_ROOM = 10
 # A rig that ran this share of a range away from what it was asked could not reach that point.
 _UNREACHED = 0.01
 _MAX_UNREACHED = 100
@@ -76,7 +66,7 @@ class Planner:
         acquisition = request.acquisition or self._problem.definition.acquisition
         self._problem.check_acquisition(acquisition)
         held, shared = domain.holding(request.fixed), self._columns(request.shared)
-        batch = _Batch(self._problem, domain.region(held), self._taken, acquisition)
+        batch = Batch(self._problem, domain.region(held), self._taken, acquisition)
         if shared.any():
             batch.prefer_large_groups(shared, request.count)
         first, designed = len(self._picks), 0
@@ -107,7 +97,7 @@ class Planner:
             return False
         return self._varied or (isinstance(acquisition, BuiltIn) and acquisition.needs == "nothing")
 
-    @cached_property
+    @lazy
     def _varied(self) -> bool:
         """Whether the results say anything of a goal. Until they do, the design goes on."""
         evidence = self._evidence
@@ -116,7 +106,7 @@ class Planner:
         complete = self._problem.definition.objective is None or np.all(least <= most)
         return bool(complete and np.any(least < most))
 
-    @cached_property
+    @lazy
     def _beliefs(self) -> Beliefs:
         evidence, axes = self._evidence, self._space.axes
         beliefs = Beliefs(self._problem, evidence, self._last_memory)
@@ -129,7 +119,7 @@ class Planner:
             beliefs.learn_failures()
         return beliefs
 
-    def _pick(self, batch: "_Batch", by_model: bool) -> Array | None:
+    def _pick(self, batch: Batch, by_model: bool) -> Array | None:
         index = self._evidence.serial + len(self._picks)
         rng = np.random.default_rng([self._problem.seed, index])
         if by_model:
@@ -144,7 +134,7 @@ class Planner:
         short = self._space.rounded(point, batch.region.free)
         return point if self._taken.holds(short[None])[0] else short
 
-    def _proposal(self, x: Array, designed: int, batch: "_Batch", request: Request) -> Proposal:
+    def _proposal(self, x: Array, designed: int, batch: Batch, request: Request) -> Proposal:
         listed = batch.region.listed
         scope = " with these values fixed" if request.fixed else ""
         if not len(x) and listed is not None and len(listed):
@@ -161,69 +151,3 @@ class Planner:
         sources = [INITIAL] * designed + [batch.acquisition.name] * (len(x) - designed)
         points = list(map(Suggestion, self._space.decode(x), predicted, sources))
         return Proposal(points, warnings, batch.convergence)
-
-
-class _Batch:
-    """The state of one proposal's search."""
-
-    def __init__(
-        self, problem: Problem, region: Region, taken: PointSet, acquisition: Acquisition
-    ) -> None:
-        self._problem, self._taken, self.acquisition = problem, taken, acquisition
-        self.warnings: list[str] = []
-        self.convergence: float | None = None
-        self._margin = 1.0
-        if isinstance(acquisition, Auto):
-            self._margin = max(1, _ELBOW_ROOM * problem.domain.extent.min())
-        self.move_to(region)
-
-    def move_to(self, region: Region) -> None:
-        self.region = region
-        if region.listed is not None:
-            self._margin = 1
-        free: Free = lambda x: ~self._taken.holds(x, self._margin)  # noqa: E731
-        self.design = Design(self._problem, region, free)
-        self._searches = [
-            RangedSearch(free) if region.listed is None else ListedSearch(region.listed, free)
-            for _ in ("first choice", "otherwise")
-        ]
-
-    def prefer_large_groups(self, shared: Mask, count: int) -> None:
-        """In a list, start from shared values that have enough points left to fill the batch."""
-        if (rows := self.region.listed) is None or not len(rows := rows[~self._taken.holds(rows)]):
-            return
-        _, group, sizes = np.unique(
-            rows[:, shared], axis=0, return_inverse=True, return_counts=True
-        )
-        self.move_to(replace(self.region, listed=rows[sizes[group] >= min(count, sizes.max())]))
-
-    def list_what_is_left(self, held: Array) -> bool:
-        """After a search that found nothing: tries harder, if there is a way to."""
-        if self.region.listed is not None:
-            return False
-        if self._margin > 1:
-            self._margin = 1
-            return True
-        # A grid that is nearly used up is no longer than the list of results, so it can be listed.
-        grid = self._problem.domain.grid(held, 2 * len(self._taken) + SMALL_GRID)
-        if grid is not None:
-            self.move_to(replace(self.region, listed=grid))
-        return grid is not None
-
-    def search(self, beliefs: Beliefs, rng: Rng) -> Array | None:
-        situation = Situation(beliefs, self.region, rng)
-        with np.errstate(all="ignore"):
-            plain = score_for(self.acquisition, situation)
-            score = weighted(plain, situation)
-        if (pick := self._searches[0].best(score, situation)) is None:
-            return None
-        if self.convergence is None:
-            value = plain.convergence(float(in_chunks(plain.plain, beliefs, pick.x[None])[0]))
-            self.convergence = float(value) if np.isfinite(value) else None
-        if score.otherwise is not None and pick.rank < score.worthwhile:
-            pick = self._searches[1].best(score.otherwise, situation) or pick
-        if pick.rank == UNDEFINED and not self.warnings:
-            self.warnings.append(
-                "The score is undefined everywhere, so points were picked at random"
-            )
-        return pick.x

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from copy import copy
-from functools import cached_property
 
 import numpy as np
 
 from asktell.engine.arrays import Array, Indices
+from asktell.engine.lazy import lazy
 from asktell.engine.models.gp import GaussianProcess
 from asktell.engine.models.model import Model
 from asktell.engine.space.space import Space
@@ -21,15 +21,15 @@ class Probe:
         self._moments: dict[int, tuple[Array, Array]] = {}
         self._distances: Array | None = None
 
-    @cached_property
+    @lazy
     def x(self) -> Array:
         return self._x
 
-    @cached_property
+    @lazy
     def u(self) -> Array:
         return self.space.axes.to_unit(self.x)
 
-    @cached_property
+    @lazy
     def z(self) -> Array:
         return self.space.features.of(self.u)
 
@@ -70,13 +70,13 @@ class Stencil(Probe):
         super().__init__(space, models, centres)
         self._centres, self._columns = centres, columns
 
-    @cached_property
+    @lazy
     def u(self) -> Array:
         steps = np.zeros((1 + len(self._columns), self._centres.shape[1]))
         steps[np.arange(1, len(steps)), self._columns] = STEP
         return (self._centres[:, None] + steps).reshape(-1, steps.shape[1])
 
-    @cached_property
+    @lazy
     def x(self) -> Array:
         return self.space.axes.from_unit(self.u)
 

@@ -1,7 +1,6 @@
 """A definition made ready for the engine, and the checks that need the engine to make."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from asktell.definition.plugins import Plugin
 from asktell.engine.arrays import Array, Mask
 from asktell.engine.errors import NoFeasiblePoint
 from asktell.engine.extensions import load_acquisition
+from asktell.engine.lazy import lazy
 from asktell.engine.models.regressor import offers_std
 from asktell.engine.space.domain import Domain
 from asktell.engine.space.space import Space
@@ -80,7 +80,7 @@ class Problem:
                 met &= y[:, j] <= outcome.max
         return met
 
-    @cached_property
+    @lazy
     def _served(self) -> set[str]:
         model = self.definition.model
         if isinstance(model, Gp):

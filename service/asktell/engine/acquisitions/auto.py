@@ -61,20 +61,6 @@ def _thrifty(score: Score, situation: Situation) -> Score:
     numeric = space.features.numeric
     near = (K("near", 0.01) * extent.min()) ** 2
 
-    record = np.maximum.accumulate(situation.known_values(beliefs.goals[0]))
-    stale = np.sum(record > record[-1] - K("stale_tol", 0.1)) - 1
-    stalled = min(stale / (2 * len(space.names)), 1)
-    cats = np.flatnonzero(space.axes.categorical & situation.region.free)
-    counts = [
-        np.bincount(beliefs.x[:, j].astype(int), minlength=int(space.axes.levels[j])) for j in cats
-    ]
-
-    def novel(probe: Probe) -> Array:
-        return np.max(
-            [1 / np.sqrt(1 + c[probe.u[:, j].astype(int)] / 4) for j, c in zip(cats, counts)],
-            axis=0,
-        )
-
     def rank(probe: Probe) -> Array:
         # Beside a known point, only a predicted improvement counts, and not mere doubt.
         doubt = 1.0
@@ -88,9 +74,6 @@ def _thrifty(score: Score, situation: Situation) -> Score:
             * K("inflate", 1)
             / (1 + K("edge_std", 0.3) * edges / np.sqrt(max(len(numeric), 1)))
         )
-        doubt = doubt * (1 + K("stale", 0) * stalled)
-        if len(cats) and (K("catboost", 0) or K("catstale", 0)):
-            doubt = doubt * (1 + (K("catboost", 0) + K("catstale", 0) * stalled) * novel(probe))
         # A measurement adds little where the model is already surer than the noise.
         novelty = sum(_novelty(probe.moments(j)[1], noise) for j, noise in noises.items())
         gain = score.rank(probe.doubting(doubt, noises))

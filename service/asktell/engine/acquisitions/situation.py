@@ -1,13 +1,13 @@
 """All that an acquisition function may consult when the next point is picked."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from asktell.engine.arrays import Array, Mask, Rng
 from asktell.engine.beliefs import Beliefs
 from asktell.engine.goals import Goal, Outcomes
+from asktell.engine.lazy import lazy
 from asktell.engine.probe import Probe
 from asktell.engine.space.region import Region
 
@@ -41,14 +41,14 @@ class Situation:
     region: Region
     rng: Rng
 
-    @cached_property
+    @lazy
     def observed(self) -> Standing:
         """What f* is taken from: the known values inside the space that meet the limits."""
         eligible = self._eligible
         everything = Standing(self.beliefs.x, self.beliefs.y, True)
         return everything.where(eligible) if eligible.any() else self._moved
 
-    @cached_property
+    @lazy
     def believed(self) -> Standing:
         """The same points with the models' means, so that no lucky result sets the bar."""
         eligible = self._eligible
@@ -75,18 +75,18 @@ class Situation:
                 intervals[j] = (ends.clip(-1e9, 1e9).min(), ends.clip(-1e9, 1e9).max())
         return intervals
 
-    @cached_property
+    @lazy
     def _known_places(self) -> Array:
         return self.beliefs.space.axes.to_unit(np.vstack([self.beliefs.x, self.beliefs.failed]))
 
-    @cached_property
+    @lazy
     def _eligible(self) -> Mask:
         beliefs, axes = self.beliefs, self.beliefs.space.axes
         if np.any(self.region.free != (axes.low < axes.high)):
             return np.zeros(len(beliefs.x), dtype=bool)
         return beliefs.space.contains(beliefs.x) & self._meeting(beliefs.y, len(beliefs.x))
 
-    @cached_property
+    @lazy
     def _moved(self) -> Standing:
         """With parameters fixed, or nothing eligible: the means at the known points, moved in."""
         beliefs, region = self.beliefs, self.region

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from asktell.definition.errors import Invalid
 from asktell.definition.models import RandomForest
 from asktell.engine.arrays import Array, Indices
+from asktell.engine.lazy import lazy
 from asktell.engine.models.estimators import EstimatorSettings, build_estimator, reports_std
 from asktell.engine.models.kernels import Kernel
 from asktell.engine.models.model import Model, Training
@@ -82,7 +82,7 @@ class Regressor(Model):
     def hyperparameters(self) -> dict[str, Any]:
         return self.settings.model_dump(exclude_none=True, exclude={"name"})
 
-    @cached_property
+    @lazy
     def _residual_spread(self) -> float:
         return float(np.sqrt(np.mean((self.mean(self.z) - self.y) ** 2)))
 

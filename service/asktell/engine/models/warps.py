@@ -19,8 +19,6 @@ FAMILY = [
     (-1.0, 3.0),
     (-1.0, 1.0),
 ]
-_BAD = len(FAMILY)
-FAMILY += [(0.0, knee) for knee in K("good_knees", [])]
 # The log probability that a warp must gain to be preferred to none.
 _RELUCTANCE = K("reluctance", 1.0)
 
@@ -42,8 +40,7 @@ class Warp:
     @classmethod
     def fitted(cls, y: Array, sign: int, member: int = 0) -> "Warp":
         """`sign` is -1 where smaller is better."""
-        side = sign if member < _BAD else -sign
-        anchor = side * (side * y).max()
+        anchor = sign * (sign * y).max()
         gaps = np.abs(y - anchor)
         if not gaps.any():
             return cls(anchor, -sign * (abs(anchor) or 1), 1, 0, 0, -1)
@@ -52,7 +49,7 @@ class Warp:
         knee = max(multiple * positive[len(positive) // 2], 1e-12 * positive[-1])
         bent = boxcox1p(gaps / knee, power)
         return cls(
-            anchor, -side * knee, power, positive[-1] / knee, bent.mean(), -sign * side * bent.std()
+            anchor, -sign * knee, power, positive[-1] / knee, bent.mean(), -bent.std()
         )
 
     @property

@@ -1,7 +1,7 @@
 """An experiment's space with its pool, and the region left when some parameters are held."""
 
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from asktell.definition.errors import Invalid, pointer_to, unknown
 from asktell.engine.arrays import Array, Mask
 from asktell.engine.errors import NoFeasiblePoint
+from asktell.engine.lazy import lazy
 from asktell.engine.space.interior import Interior, ProvedEmpty, find_interior, ruled_columns
 from asktell.engine.space.polytope import Polytope
 from asktell.engine.space.region import Region
@@ -27,7 +28,7 @@ class Domain:
         self._interior = lru_cache(16)(self._find_interior)
         self._small_grid = lru_cache(16)(lambda held: self.grid(np.frombuffer(held), SMALL_GRID))
 
-    @cached_property
+    @lazy
     def pool(self) -> Array | None:
         """The candidates that the present definition allows."""
         pool = self._all_candidates
@@ -35,12 +36,12 @@ class Domain:
             return pool
         return pool[allowed]
 
-    @cached_property
+    @lazy
     def pool_set(self) -> PointSet:
         assert self.pool is not None
         return PointSet(self.space, self.pool)
 
-    @cached_property
+    @lazy
     def extent(self) -> Array:
         """The share of each number's range that the constraints or the pool leave open."""
         axes, points, narrowed = self.space.axes, self.pool, np.ones(len(self._ruled), bool)

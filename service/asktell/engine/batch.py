@@ -1,0 +1,90 @@
+"""The search for one ask's points, and what it keeps from each point to the next."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from asktell.definition.acquisitions import Acquisition, Auto
+from asktell.engine.acquisitions.catalogue import score_for
+from asktell.engine.acquisitions.chances import weighted
+from asktell.engine.acquisitions.situation import Situation
+from asktell.engine.arrays import Array, Mask, Rng
+from asktell.engine.beliefs import Beliefs
+from asktell.engine.designs import Design
+from asktell.engine.problem import Problem
+from asktell.engine.search.listed import ListedSearch
+from asktell.engine.search.ranged import RangedSearch
+from asktell.engine.search.ranking import UNDEFINED, in_chunks
+from asktell.engine.space.domain import SMALL_GRID
+from asktell.engine.space.region import Region
+from asktell.engine.space.space import PointSet
+
+# `auto` keeps this many times farther from taken points than the rule for the same point demands.
+_ELBOW_ROOM = 10
+
+
+class Batch:
+    def __init__(
+        self, problem: Problem, region: Region, taken: PointSet, acquisition: Acquisition
+    ) -> None:
+        self._problem, self._taken, self.acquisition = problem, taken, acquisition
+        self.warnings: list[str] = []
+        self.convergence: float | None = None
+        self._margin = 1.0
+        if isinstance(acquisition, Auto):
+            self._margin = max(1, _ELBOW_ROOM * problem.domain.extent.min())
+        self.move_to(region)
+
+    def move_to(self, region: Region) -> None:
+        self.region = region
+        if region.listed is not None:
+            self._margin = 1
+        free = self._free
+        self.design = Design(self._problem, region, free)
+        self._searches = [
+            RangedSearch(free) if region.listed is None else ListedSearch(region.listed, free)
+            for _ in ("first choice", "otherwise")
+        ]
+
+    def _free(self, x: Array) -> Mask:
+        return ~self._taken.holds(x, self._margin)
+
+    def prefer_large_groups(self, shared: Mask, count: int) -> None:
+        """In a list, start from shared values that have enough points left to fill the batch."""
+        if (rows := self.region.listed) is None or not len(rows := rows[~self._taken.holds(rows)]):
+            return
+        _, group, sizes = np.unique(
+            rows[:, shared], axis=0, return_inverse=True, return_counts=True
+        )
+        self.move_to(replace(self.region, listed=rows[sizes[group] >= min(count, sizes.max())]))
+
+    def list_what_is_left(self, held: Array) -> bool:
+        """After a search that found nothing: tries harder, if there is a way to."""
+        if self.region.listed is not None:
+            return False
+        if self._margin > 1:
+            self._margin = 1
+            return True
+        # A grid that is nearly used up is no longer than the list of results, so it can be listed.
+        grid = self._problem.domain.grid(held, 2 * len(self._taken) + SMALL_GRID)
+        if grid is not None:
+            self.move_to(replace(self.region, listed=grid))
+        return grid is not None
+
+    def search(self, beliefs: Beliefs, rng: Rng) -> Array | None:
+        situation = Situation(beliefs, self.region, rng)
+        with np.errstate(all="ignore"):
+            plain = score_for(self.acquisition, situation)
+            score = weighted(plain, situation)
+        if (pick := self._searches[0].best(score, situation)) is None:
+            return None
+        if self.convergence is None:
+            value = plain.convergence(float(in_chunks(plain.plain, beliefs, pick.x[None])[0]))
+            self.convergence = float(value) if np.isfinite(value) else None
+        if score.otherwise is not None and pick.rank < score.worthwhile:
+            pick = self._searches[1].best(score.otherwise, situation) or pick
+        if pick.rank == UNDEFINED and not self.warnings:
+            self.warnings.append(
+                "The score is undefined everywhere, so points were picked at random"
+            )
+        return pick.x
