@@ -39,7 +39,7 @@ LEAST_ROLE = {
     f"POST {EXPERIMENT}/predict": "viewer",
     f"POST {EXPERIMENT}/evaluate": "viewer",
 }
-FOR_ANY_KEY = {"GET /v1/acquisitions", "GET /v1/experiments"}
+FOR_ANY_KEY = {"GET /v1/acquisitions", "GET /v1/experiments", "POST /v1/sheets/inspect"}
 
 
 def test_every_route_with_no_key_each_role_and_a_key_for_another_experiment(lab, connect):
@@ -51,13 +51,16 @@ def test_every_route_with_no_key_each_role_and_a_key_for_another_experiment(lab,
     }
     assert documented == LEAST_ROLE | dict.fromkeys(OPEN)
     name = lab.create().name
+    bodies = {
+        "POST /v1/experiments": definition(name=name),
+        "POST /v1/experiments/restore": lab.experiment(name).get("export", format="json"),
+    }
 
     def statuses(caller):
         found = {}
         for route in documented:
             method, path = route.format(name=name, id=2**40).split()
-            body = definition(name=name) if route == "POST /v1/experiments" else None
-            found[route] = caller.http.request(method, path, json=body).status_code
+            found[route] = caller.http.request(method, path, json=bodies.get(route)).status_code
         return found
 
     def refused(caller, status):

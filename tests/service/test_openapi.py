@@ -61,12 +61,13 @@ def test_every_example_works_and_its_reply_fits_the_schema(coupling, document):
             assert all("example" in media[kind] for kind in media if "problem" not in kind)
         if spec["operationId"] == "delete_experiment":
             coupling.amend(archived=True)
-        body = spec.get("requestBody", {}).get("content", {}).get("application/json", {})
-        sent = body.get("example")
+        bodies = spec.get("requestBody", {}).get("content", {})
+        sent = bodies.get("application/json", {}).get("example")
+        table = None if sent else bodies.get("text/csv", {}).get("example")
         if spec["operationId"] == "create_experiment":
             sent = {**sent, "name": "another"}
         path = operation.path.format(name="coupling", id=1)
-        response = coupling.lab.http.request(operation.method, path, json=sent)
+        response = coupling.lab.http.request(operation.method, path, json=sent, content=table)
         assert response.is_success, response.text
         response.read()
         operation.validate_response(response)

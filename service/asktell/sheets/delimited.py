@@ -15,8 +15,7 @@ from asktell.sheets.numbers import Mark, printed
 
 # In order of preference: a comma is the likeliest to be part of a cell.
 DELIMITERS = "\t;,|"
-# Guessing among all code pages misreads a short file whose only clue is a ° or a µ.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 SAMPLE_ROWS = 200
 
 _DECLARED = re.compile(r'"?sep=([^\w"\r\n])"?[,;\t]*(?:\r\n|\r|\n)')
@@ -26,7 +25,10 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 def read_delimited(data: bytes, encoding: str, fit: Callable[[list[Row]], tuple[int, int]]) -> Grid:
     """`fit` rates the first rows, as each delimiter splits them."""
-    match = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1).best()
+    # The library judges a sample by how much it is like prose, and a table with one ° in it comes
+    # out as Big5. With next to no sample, it goes by the byte-order mark and by what decodes.
+    encodings = [encoding] if encoding else ENCODINGS
+    match = from_bytes(data, steps=1, chunk_size=1, threshold=1, cp_isolation=encodings).best()
     if match is None or "\0" in (text := str(match)):
         detail = "This is not a CSV, TSV or xlsx file. If it is text, name its 'encoding'"
         raise Invalid("", detail)
