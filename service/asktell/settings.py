@@ -3,9 +3,10 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_data_path
 from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from asktell.folders import DEFAULT_DATA_DIR, KEY_FILE_NAME
 
 
 class Settings(BaseSettings):
@@ -14,7 +15,7 @@ class Settings(BaseSettings):
     )
 
     #: Holds the default database and the first admin key.
-    data_dir: Path = user_data_path("asktell", appauthor=False)
+    data_dir: Path = DEFAULT_DATA_DIR
     database_url: SecretStr | None = None
     #: An admin key that is not stored anywhere.
     api_key: SecretStr | None = None
@@ -26,7 +27,7 @@ class Settings(BaseSettings):
 
     @property
     def key_file(self) -> Path:
-        return self.data_dir / "admin.key"
+        return self.data_dir / KEY_FILE_NAME
 
     def prepared_database_url(self) -> str:
         """The URL to use. If that is the default SQLite file, its folder is created."""

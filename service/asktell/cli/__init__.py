@@ -2,7 +2,7 @@
 
 import typer
 
-from asktell.cli import databases, keys, serve
+from asktell.cli import databases, demo, experiments, instrument, keys, loop, serve
 
 app = typer.Typer(
     help="Bayesian optimisation and active learning as a REST service.",
@@ -13,6 +13,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(serve.serve)
+app.command()(demo.demo)
+app.command()(experiments.create)
+app.command()(loop.ask)
+app.command()(loop.tell)
+app.command()(instrument.run)
+app.command()(experiments.status)
+app.command()(experiments.best)
 app.add_typer(keys.app, name="keys")
 app.command()(databases.backup)
 app.command()(databases.restore)
