@@ -133,7 +133,8 @@ def test_a_full_disk_gives_a_clear_error_and_no_damage(start_server, database_ur
     assert experiment.post("tell", result)["observations"][0]["status"] == "measured"
 
 
-def test_postgres_going_away_gives_503_until_it_returns(start_server, new_database):
+def test_postgres_going_away_gives_503_until_it_returns(start_server, new_database, monkeypatch):
+    monkeypatch.setattr(backends, "IDLE_SECONDS", 0)
     server = start_server(new_database("postgres"))
     lab, database = server.lab, server.service.database
     experiment = lab.create()

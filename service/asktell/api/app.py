@@ -1,5 +1,6 @@
 """Assembles the application."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -38,6 +39,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        _calm_the_garbage_collector()
         yield
         lanes.close()
         service.database.close()
@@ -60,6 +62,12 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_middleware(Gateway, metrics=metrics, access_log=settings.access_log)
     finish_document(app)
     return app
+
+
+def _calm_the_garbage_collector() -> None:
+    """A full pass stops every request for as long as it takes to visit each object."""
+    gc.freeze()  # The libraries' objects, which last as long as the process.
+    gc.set_threshold(20_000)  # Else one large body sets off pass after pass.
 
 
 async def _unrouted(request: Request, error: HTTPException) -> Response:

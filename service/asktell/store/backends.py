@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Table, create_engine, event, make_url, text
-from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy.exc import ArgumentError, InvalidatePoolError, OperationalError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from asktell.store.errors import UnusableDatabase
 
 LOCK_TIMEOUT_SECONDS = 30
+IDLE_SECONDS = 0.1
 WAL_BYTES = 4 * 2**20
 
 
@@ -152,7 +154,7 @@ class Postgres(Backend):
     begin = (
         "BEGIN ISOLATION LEVEL READ COMMITTED;"
         f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s';"
-        "SET LOCAL idle_in_transaction_session_timeout = '20s'"
+        "SET LOCAL idle_in_transaction_session_timeout = '60s'"
     )
     begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
     single_writer = False
@@ -169,8 +171,21 @@ class Postgres(Backend):
             "tcp_user_timeout": "15000",
         }
         url = url.set(drivername="postgresql+psycopg", query={**defaults, **url.query})
-        # A connection that died overnight must not cost the morning's first result a 503.
-        super().__init__(url, pool_pre_ping=True)
+        super().__init__(url)
+        event.listen(self.engine, "checkout", self._check_if_idle)
+
+    def _check_if_idle(self, connection: Any, record: ConnectionPoolEntry, _proxy: object) -> None:
+        """A connection that died overnight must not cost the morning's first result a 503.
+
+        SQLAlchemy's own check would add a round trip to every use, even of a busy connection.
+        """
+        moment = time.monotonic()
+        last_use, record.info["last_use"] = record.info.get("last_use", moment), moment
+        if moment - last_use > IDLE_SECONDS:
+            try:
+                connection.execute("SELECT 1")
+            except self.engine.dialect.loaded_dbapi.Error as error:
+                raise InvalidatePoolError from error
 
     @contextmanager
     def migrating(self, connection: Connection) -> Iterator[None]:
