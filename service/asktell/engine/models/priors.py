@@ -29,7 +29,7 @@ class Prior:
         """Distances grow with the root of the dimension, so the length scales do too."""
         usual = K("length", 0.4) * np.sqrt(len(extent) / 2)
         lengths = usual * np.where(categorical, K("category", 3.0), extent)
-        return cls(np.concatenate([np.log(lengths), [0.0, _LOG_NOISE]]))
+        return cls(np.concatenate([np.log(lengths), [K("signal", 0.0), _LOG_NOISE]]))
 
     @property
     def bounds(self) -> tuple[Array, Array]:
