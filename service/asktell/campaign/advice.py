@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from asktell.campaign.grades import grade
 from asktell.definition.experiment import Definition
+from asktell.definition.models import Gp
 from asktell.engine.arrays import Array
 from asktell.engine.diagnostics import Diagnosis
 from asktell.engine.prospects import Pressure
@@ -52,7 +53,8 @@ def amount(definition: Definition, name: str, value: float, digits: int = 3) -> 
 
 def advise(definition: Definition, found: Review) -> list[Advice]:
     """Warnings first. A model that does not beat guessing is not quoted on anything else."""
-    advice, trusted = [], True
+    advice: list[Advice] = []
+    trusted = True
     for name, diagnosis in found.diagnoses.items():
         advice += _suspects(definition, name, diagnosis)
         quality = grade(diagnosis, len(definition.parameters))
@@ -87,7 +89,10 @@ def _quality(definition: Definition, name: str, diagnosis: Diagnosis, quality: s
 
 
 def _noise(definition: Definition, name: str, diagnosis: Diagnosis) -> Advice:
-    size = f"A measurement of {name} scatters by ±{amount(definition, name, diagnosis.noise, 2)}"
+    # Only a Gaussian process tells noise from its own misfit.
+    about = "about" if isinstance(definition.model, Gp) else "at most"
+    noise = amount(definition, name, diagnosis.noise, 2)
+    size = f"A measurement of {name} scatters by {about} ±{noise}"
     if diagnosis.noise_share < _NOISY:
         return piece("noise_low", "good", f"{size}, little beside the parameters' effect.", name)
     message = (

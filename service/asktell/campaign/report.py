@@ -42,7 +42,6 @@ class Suspect(TypedDict):
     outcome: str
     measured: float
     expected: float
-    surprise: float
     likely: NotRequired[float]
 
 
@@ -132,7 +131,6 @@ def _suspects(outcome: str, diagnosis: Diagnosis) -> list[Suspect]:
             outcome=outcome,
             measured=float(diagnosis.measured[suspect.row]),
             expected=suspect.expected,
-            surprise=suspect.surprise,
         )
         if suspect.likely is not None:
             row["likely"] = suspect.likely

@@ -12,7 +12,7 @@ _LITTLE, _LITTLE_ON_A_FRONT = 0.03, 0.06
 # A gain within the noise could not be confirmed, but noise excuses no more than this.
 _MOST_EXCUSED = 0.1
 _LEARNED = 0.1
-_MIN_QUIET = 5
+_MIN_QUIET = 8
 
 
 def verdict(definition: Definition, found: Review) -> Advice:
@@ -36,7 +36,9 @@ def verdict(definition: Definition, found: Review) -> Advice:
     if found.headroom is None:
         message = "This kind of model gives no uncertainty, so it cannot say what is left to gain."
         return piece("cannot_tell", "info", message)
-    sure = set(grades.values()) == {"good"}
+    # A model of few results is often sure of a peak that is only the first it found.
+    ample = min(len(each.ids) for each in found.diagnoses.values()) >= 15 + 4 * parameters
+    sure = ample and set(grades.values()) == {"good"}
     if not found.progress:
         return _on_learning(found.headroom, sure)
     return _on_optimising(definition, found, found.headroom, sure)
@@ -60,11 +62,11 @@ def _on_optimising(definition: Definition, found: Review, headroom: float, sure:
     if headroom > little:
         return piece("room_to_gain", "info", f"Keep going: a new point may gain up to {gains}.")
     if not sure or _improved_lately(found, little, max(_MIN_QUIET, len(definition.parameters))):
-        message = "Keep going a little: the model expects no large gain, but has yet to be proved."
+        message = "Keep going: the model expects no large gain, but it is too soon to rely on that."
         return piece("room_to_gain", "info", message)
     message = (
         f"Little is left to gain within these ranges: at most about {gains}, unless there is a "
-        "narrow peak that no result hints at. Confirm the best point, and consider stopping."
+        "better peak that no result hints at. Confirm the best point, and consider stopping."
     )
     return piece("little_to_gain", "good", message)
 

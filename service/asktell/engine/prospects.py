@@ -28,6 +28,7 @@ _PLAUSIBLE = np.log(0.25)
 _RULED_OUT = 1e7
 # A bound presses if a step in, of this share of the range, loses this share of the goal's span.
 _STEP_IN, _LOSS = 0.1, 0.01
+_AT = 1e-3
 
 
 @dataclass(frozen=True)
@@ -70,23 +71,25 @@ class Prospects:
         return max(self._highest(lead, self._listed)[1], 0.0)
 
     def pressures(self) -> list[Pressure]:
-        axes, found = self._beliefs.space.axes, []
-        pool = self._region.listed
+        """With several goals, only bounds that hold all their peaks: trade-offs end at others."""
+        axes, pool = self._beliefs.space.axes, self._region.listed
+        peaks = [peak for goal in self._goals if (peak := self._peak(goal)) is not None]
+        if len(peaks) < len(self._goals):
+            return []
         ends = np.array([axes.low, axes.high] if pool is None else [pool.min(0), pool.max(0)])
         low, high = axes.to_unit(ends)
+        places = (axes.to_unit(np.vstack(peaks)) - low) / (high - low)
         # With two levels, every point is at a bound.
-        movable = np.flatnonzero(~axes.categorical & (axes.levels > 2) & (low < high))
-        for k, goal in enumerate(self._goals):
-            if (peak := self._peak(goal)) is None:
-                continue
-            for j in movable:
-                place = (axes.to_unit(peak)[0, j] - low[j]) / (high[j] - low[j])
-                if min(place, 1 - place) > 1e-3:
-                    continue
-                upper = bool(place > 0.5)
+        movable = ~axes.categorical & (axes.levels > 2) & (low < high)
+        found = []
+        for upper in (False, True):
+            for j in np.flatnonzero(movable & np.all(abs(places - upper) < _AT, axis=0)).tolist():
                 step = _STEP_IN * (high[j] - low[j]) * (-1 if upper else 1)
-                if self._loss(goal, peak, j, step) > _LOSS * self.spans[k]:
-                    found.append(Pressure(k, int(j), upper, float(ends[int(upper), j])))
+                pairs = zip(self._goals, peaks, strict=True)
+                losses = np.array([self._loss(*pair, j, step) for pair in pairs]) / self.spans
+                if losses.max() > _LOSS:
+                    bound = float(ends[int(upper), j])
+                    found.append(Pressure(int(losses.argmax()), j, upper, bound))
         return found
 
     def _peak(self, goal: Goal) -> Array | None:

@@ -2,7 +2,7 @@
 
 A wild value hides itself: it inflates the fitted noise, or a warp is chosen that draws it in. So
 errors are taken on a scale that one value cannot bend, and each is compared with the errors that
-remain once it is struck out: everywhere, and close by, as a cliff puts its whole neighbourhood off.
+remain once it is struck out, close by too, as a cliff puts its whole neighbourhood off.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from asktell.engine.arrays import Array, Mask
+from asktell.engine.arrays import Array, Indices, Mask
 from asktell.engine.models.gp import GaussianProcess
 from asktell.engine.models.model import Model
 
@@ -24,7 +24,11 @@ _FALSE_ALARM = 0.002
 _UNEXPLAINED = 2.0
 # An error below this share of the results' usual range does no harm.
 _HARMLESS = 0.25
-_NEIGHBOURS = 6
+_PEERS = 6
+# A neighbour agrees with a result if they differ by less than this share of its error.
+_AGREEMENT = 0.2
+# A stray lies beyond the other results by this many times their range.
+_STRAY = 2.0
 # The search ends when this many of the largest errors have proved innocent.
 _ACQUITTALS = 3
 
@@ -34,8 +38,6 @@ class Suspect:
     #: Its position among the model's results.
     row: int
     expected: float
-    #: The error, in standard deviations of the others' errors.
-    surprise: float
     #: The value without the slip, if one explains it.
     likely: float | None
 
@@ -55,6 +57,15 @@ class _Errors:
 
     def error(self, row: int) -> float:
         return float(self._weights[row] / self._precision[row])
+
+    def unlikeness(self, row: int) -> Array:
+        """How much each result differs from this one in how well the others pin it down."""
+        return np.abs(np.log(self._precision / self._precision[row]))
+
+    def peers(self, row: int, distances: Array) -> Indices:
+        """The other results that are nearest to this one, and not struck."""
+        order = np.argsort(distances, kind="stable")
+        return order[self.kept[order] & (order != row)][:_PEERS]
 
     def standardised(self, without: int | None = None) -> Array:
         weights, precision = self._weights, self._precision
@@ -79,45 +90,89 @@ class _Errors:
         return self._weights - column * self._weights[row] / pivot, precision, column
 
 
+@dataclass(frozen=True)
+class _Scale:
+    """Straight among the usual results and logarithmic beyond, where real tails are long."""
+
+    centre: float
+    width: float
+
+    def of(self, y: Array) -> Array:
+        return np.asarray(np.arcsinh((y - self.centre) / self.width))
+
+    def own(self, value: float) -> float:
+        return float(self.centre + self.width * np.sinh(value))
+
+
 def find_suspects(model: Model, z: Array, measured: Array, predicted: Array) -> list[Suspect]:
     """The most glaring first. `predicted` is each result's prediction from the others."""
     low, centre, high = np.quantile(measured, [0.1, 0.5, 0.9], method="nearest")
     if len(measured) < MIN_RESULTS or low == high:
         return []
-
-    def scaled(y: Array) -> Array:
-        """Straight among the usual results and logarithmic beyond, where real tails are long."""
-        return np.asarray(np.arcsinh((y - centre) / (high - low)))
-
-    values = scaled(measured)
-    errors = _Errors(model, values, scaled(predicted))
-    bar = -stdtrit(len(values) - 2, _FALSE_ALARM / (2 * len(values)))
+    scale = _Scale(centre, high - low)
+    values = scale.of(measured)
+    errors = _Errors(model, values, scale.of(predicted))
     suspects: list[Suspect] = []
+    if stray := _stray(measured, scale, errors):
+        suspects.append(stray)
+        errors.strike(stray.row)
+    bar = -stdtrit(len(values) - 2, _FALSE_ALARM / (2 * len(values)))
     acquitted: list[int] = []
     while len(acquitted) < _ACQUITTALS and len(suspects) < min(MAX_SUSPECTS, len(values) // 4):
-        sizes = np.abs(errors.standardised())
+        sizes = np.where(errors.kept, np.abs(errors.standardised()), -1)
         sizes[acquitted] = -1
-        row = int(np.where(errors.kept, sizes, -1).argmax())
-        error, surprise = errors.error(row), sizes[row] / _usual_error(errors, z, row)
+        row = int(sizes.argmax())
+        neighbours = errors.peers(row, np.square(z - z[row]).sum(axis=1))
+        error, surprise = errors.error(row), sizes[row] / _usual_error(errors, row, neighbours)
         expected = values[row] - error
-        misses = np.abs(scaled(measured[row] * _SLIPS) - expected)
-        explained = misses.min() * surprise < abs(error) * min(3, surprise / 4)
-        if abs(error) < _HARMLESS or surprise < bar * (1 if explained else _UNEXPLAINED):
+        mended = _mended(measured[row], expected, scale)
+        miss = abs(scale.of(np.array(mended)) - expected)
+        explained = miss * surprise < abs(error) * min(3, surprise / 4)
+        glaring = abs(error) >= _HARMLESS and surprise >= bar * (1 if explained else _UNEXPLAINED)
+        # If neighbours agree with it, the model is what is wrong. But one may share its slip.
+        witnesses = np.sum(np.abs(values[neighbours] - values[row]) < _AGREEMENT * abs(error))
+        if not glaring or witnesses >= (2 if explained else 1):
             acquitted.append(row)
             continue
-        likely = float(f"{measured[row] * _SLIPS[misses.argmin()]:.12g}") if explained else None
-        own = float(centre + (high - low) * np.sinh(expected))
-        suspects.append(Suspect(row, own, float(np.copysign(surprise, error)), likely))
+        suspects.append(Suspect(row, scale.own(expected), mended if explained else None))
         errors.strike(row)
     return suspects
 
 
-def _usual_error(errors: _Errors, z: Array, row: int) -> float:
-    """Of the other results, without this one. Medians, so that further typos do not hide it."""
-    others = np.flatnonzero(errors.kept & (np.arange(len(z)) != row))
-    sizes = np.abs(errors.standardised(without=row))[others]
-    nearest = np.argsort(np.square(z[others] - z[row]).sum(axis=1))[:_NEIGHBOURS]
-    # For normal errors, these quantiles are 1.28 and 0.97 standard deviations.
-    return float(
-        max(np.quantile(sizes, 0.8) / 1.28, np.quantile(sizes[nearest], 2 / 3) / 0.97, 1e-9)
-    )
+def _stray(measured: Array, scale: _Scale, errors: _Errors) -> Suspect | None:
+    """A value far beyond all the rest, which a slip would put among them.
+
+    It can bend the length scales until it looks unremarkable, so the model has no say here.
+    """
+    distances = np.abs(measured - scale.centre)
+    row, second, _, fourth = np.argsort(-distances)[:4]
+    others = np.delete(measured, row)
+    low, high = others.min(), others.max()
+    # Where the others thin out in a long tail, a longer step is natural.
+    tail = distances[second] / distances[fourth] if distances[fourth] else np.inf
+    if not max(measured[row] - high, low - measured[row]) > _STRAY * (high - low) * tail**2:
+        return None
+    guess = float(scale.of(measured[row])) - errors.error(row)
+    expected = float(np.clip(scale.own(guess), low, high))
+    mended = _mended(measured[row], float(scale.of(np.array(expected))), scale)
+    margin = (high - low) / 2
+    return Suspect(int(row), expected, mended if low - margin <= mended <= high + margin else None)
+
+
+def _mended(told: float, expected: float, scale: _Scale) -> float:
+    """The value without whichever slip brings it nearest to what was expected."""
+    candidates = told * _SLIPS
+    return float(f"{candidates[np.abs(scale.of(candidates) - expected).argmin()]:.12g}")
+
+
+def _usual_error(errors: _Errors, row: int, neighbours: Indices) -> float:
+    """The largest of three: among all the others, the nearest, and those as hard to predict.
+
+    Quantiles, so that further typos do not hide this one.
+    """
+    sizes = np.abs(errors.standardised(without=row))
+    usual = np.quantile(sizes[errors.kept & (np.arange(len(sizes)) != row)], 0.8) / 1.28
+    for peers in (neighbours, errors.peers(row, errors.unlikeness(row))):
+        usual = max(usual, np.quantile(sizes[peers], 2 / 3) / 0.97)
+    # For normal errors, those quantiles are 1.28 and 0.97 standard deviations.
+    return float(max(usual, 1e-9))
