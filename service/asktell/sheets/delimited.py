@@ -29,10 +29,13 @@ def read_delimited(data: bytes, encoding: str, fit: Callable[[list[Row]], tuple[
     # out as Big5. With next to no sample, it goes by the byte-order mark and by what decodes.
     encodings = [encoding] if encoding else ENCODINGS
     match = from_bytes(data, steps=1, chunk_size=1, threshold=1, cp_isolation=encodings).best()
-    if match is None or "\0" in (text := str(match)):
-        detail = "This is not a CSV, TSV or xlsx file. If it is text, name its 'encoding'"
-        raise Invalid("", detail)
-    text = text.lstrip("\ufeff")
+    advice = "a CSV, TSV or xlsx file. If it is text, name its 'encoding'"
+    if match is None:
+        raise Invalid("", f"This is not {advice}")
+    text = str(match).lstrip("\ufeff")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise Invalid("", f"Line {line} holds a NUL character, so this is not {advice}")
     if declared := _DECLARED.match(text):
         # Excel hides this line, so it does not count as a row.
         text, delimiter = text[declared.end() :], declared[1]
@@ -54,7 +57,8 @@ def read_delimited(data: bytes, encoding: str, fit: Callable[[list[Row]], tuple[
 
 def _split(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
     lines = io.StringIO(text, newline="")
-    return csv.reader(lines, delimiter=delimiter, strict=strict)
+    is_padded = 2 * text.count(f"{delimiter} ") > text.count(delimiter)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=is_padded, strict=strict)
 
 
 def _sample(text: str, delimiter: str) -> list[Row]:

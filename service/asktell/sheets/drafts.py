@@ -42,7 +42,7 @@ class Draft:
 
     column: Column
     name: str
-    #: The cells that are neither blank nor placeholders.
+    #: The cells that are not blank, nor placeholders for a number.
     entries: list[str]
     parameter: Json | None = None
     outcome: Json | None = None
@@ -131,7 +131,9 @@ def _draft(table: Table, reader: NumberReader, column: Column, taken: set[str]) 
         draft.outcome = named | {"goal": goal}
         draft.parameter = named | _range(values, column) if values else None
         return draft
-    categories = list(dict.fromkeys(filter(None, texts)))
+    # Among words, TBA is a salt and None an additive.
+    draft.entries = list(filter(None, texts))
+    categories = list(dict.fromkeys(draft.entries))
     if len(categories) > MOST_CATEGORIES or max(map(len, categories)) > 500:
         draft.reason = "looks like free text"
     else:

@@ -141,6 +141,9 @@ def _closest(field: Field, rivals: list[tuple[int, Column]]) -> Column:
 def _check_unit(field: Field, column: Column) -> None:
     if not (field.unit and column.unit) or column.header in field.aliases:
         return
+    # A header such as Mol% is all unit.
+    if same_unit(column.header, field.unit, caseless=True):
+        return
     caseless = column.header.isupper() or column.header.islower()
     if not same_unit(column.unit, field.unit, caseless=caseless and column.unit in column.header):
         detail = (

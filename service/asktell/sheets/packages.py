@@ -69,7 +69,7 @@ class Package:
         xml = self._read(self._parts[sheet])
         is_plain = (
             b"<sheetData>" in xml
-            and not any(tag in xml for tag in (b":c ", b":c>", b"<f>", b"<f "))
+            and not any(tag in xml for tag in (b":c ", b":c>", b"<f>", b"<f ", b"<!DOCTYPE"))
             and not any(f' s="{style}"'.encode() in xml for style in self._percent_styles)
             and max(self._text_sizes) * xml.count(b't="s"') <= MAX_UNPACKED_BYTES
             and not _UNUSUAL_CELL.search(xml)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property
 
 from asktell.definition.errors import quoted
 from asktell.definition.parameters import MAX_MAGNITUDE
@@ -41,18 +40,10 @@ class NumberReader:
 
     def __init__(self, table: Table, columns: Sequence[Column], mark: Mark | None) -> None:
         self._table = table
-        self._columns = columns
         self._given = mark
-
-    @cached_property
-    def mark(self) -> Mark | None:
-        """The file's decimal mark, if anything settles it."""
-        if self._given:
-            return self._given
-        marks = {mark for column in self._columns if (mark := _first_mark(column.cells))}
-        if not marks:
-            marks = {mark for column in self._table.columns if (mark := _first_mark(column.cells))}
-        return marks.pop() if len(marks) == 1 else None
+        marks = {mark} if mark else _marks_in(columns) or _marks_in(table.columns)
+        #: The file's decimal mark, if anything settles it.
+        self.mark = marks.pop() if len(marks) == 1 else None
 
     def read(self, column: Column, unit: str = "", *, fractions: bool = False) -> Numbers:
         """Cells may repeat the `unit`. With `fractions`, 85% is 0.85."""
@@ -129,6 +120,10 @@ class NumberReader:
 
 def _mark_shown(number: Written | None) -> Mark | None:
     return next(iter(number.readings)) if number and len(number.readings) == 1 else None
+
+
+def _marks_in(columns: Iterable[Column]) -> set[Mark]:
+    return {mark for column in columns if (mark := _first_mark(column.cells))}
 
 
 def _first_mark(cells: Iterable[Cell]) -> Mark | None:

@@ -1,15 +1,16 @@
 """Finds the table in a sheet: below its titles, and without the rows that are not data."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from asktell.definition.errors import quoted
 from asktell.sheets.cells import BadCell, Cell, Grid, Row, as_text, column_called, filled, letter
 from asktell.sheets.delimited import unescaped
 from asktell.sheets.headers import key, split_unit
 from asktell.sheets.numbers import is_number, written
+from asktell.sheets.placeholders import is_placeholder
 
 #: How much a row looks like the header. 0 is not at all.
 Rating = Callable[[Row], int]
@@ -25,7 +26,10 @@ _SUMMARY = re.compile(
     r"(grand|sub)?totals?|sum|summe|mean|average|avg|mittelwert|median|min(imum)?|max(imum)?"
     r"|sd|std|stdev|stddev|count"
 )
-_UNIT = re.compile(r"[(\[].*[)\]]|.*[%°/].*|[mµμunk]?[gLlMmsAVWK]|min|h|bar|rpm|eq\.?|equiv\.?")
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|.*[%°℃/].*|[cmµμunkMG]?([gLlMmsAVWKJN]|Pa|Hz|bar|mol)"
+    r"|sec|min|hr?|psi|atm|ppm|rpm|(deg ?)?[CF]|eq\.?|equiv\.?"
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,10 @@ class Table:
     row_numbers: list[int]
     #: Why each of the other rows is not data.
     left_out: dict[int, str]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"Row {row} {why}, and is skipped." for row, why in self.left_out.items()]
 
     def error(self, column: Column, i: int, cause: str) -> BadCell:
         return BadCell(self.row_numbers[i], column.index, column.header, cause)
@@ -110,9 +118,8 @@ def table_in(grid: Grid, start: int, is_known: Callable[[str], bool]) -> Table:
         unit = as_text(about.pop("unit", "")).strip()
         unit = unit[1:-1] if unit.startswith(("(", "[")) and unit.endswith((")", "]")) else unit
         if text or any(cell != "" for cell in cells):
-            unit = split_unit(str(text))[1] or (
-                "" if key(unit) in _UNIT_WORDS or unit == "-" else unit
-            )
+            is_unit = key(unit) not in _UNIT_WORDS and not is_placeholder(unit)
+            unit = split_unit(str(text))[1] or (unit if is_unit else "")
             columns.append(Column(j, str(text), unit, cells, about))
     return Table(grid, start + 1, columns, list(data), dict(sorted(left_out.items())))
 
@@ -126,13 +133,7 @@ def _rows_about_columns(body: dict[int, Row], known: set[int]) -> dict[str, int]
     found: dict[str, int] = {}
     for number, row in body.items():
         j, label = _label(row)
-        texts = [as_text(cell).strip() for cell in filled(row)]
-        if key(label) in _UNIT_WORDS or (
-            not found
-            and not any(written(text) for text in texts if not text.startswith("1/"))
-            and 2 * sum(bool(_UNIT.fullmatch(text)) for text in texts) >= len(texts)
-            and any(filled(later) and any(map(is_number, later)) for later in body.values())
-        ):
+        if key(label) in _UNIT_WORDS or (not found and _holds_units(row, body.values())):
             what = "unit"
         elif j == 0 and j not in known and key(label) in _SETTINGS:
             what = _SETTINGS[key(label)]
@@ -146,6 +147,20 @@ def _rows_about_columns(body: dict[int, Row], known: set[int]) -> dict[str, int]
     if labels and sum(key(as_text(row[0])) in labels for row in body.values()) > len(labels):
         return {what: n for what, n in found.items() if what == "unit"}
     return found
+
+
+def _holds_units(row: Row, body: Iterable[Row]) -> bool:
+    """It has no number, and what stands above the numbers is mostly units."""
+    texts = {j: as_text(cell).strip() for j, cell in enumerate(row) if not is_placeholder(cell)}
+    if any(written(text) for text in texts.values() if not text.startswith("1/")):
+        return False
+    below = list(islice(body, HEADER_WITHIN_ROWS))
+    units = [
+        bool(_UNIT.fullmatch(text))
+        for j, text in texts.items()
+        if any(j < len(later) and is_number(later[j]) for later in below)
+    ]
+    return 2 * sum(units) >= len(units) > 0
 
 
 def _remarks(body: dict[int, Row], known: set[int], width: int) -> dict[int, str]:

@@ -60,8 +60,7 @@ def inspect_sheet(call: Call, query: Any, data: bytes) -> Inspection:
     drafts = draft_columns(table, reader, results)
     parameters = [d.parameter for d in drafts if d.role == "parameter" and d.parameter]
     outcomes = [d.outcome for d in drafts if d.role == "outcome" and d.outcome]
-    warnings = [f"Row {row} {why}, and is skipped." for row, why in table.left_out.items()]
-    warnings += [
+    warnings = table.warnings + [
         f"No column looks like {what}."
         for what, found in (("a parameter", parameters), ("a result", outcomes))
         if not found

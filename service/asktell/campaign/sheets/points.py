@@ -1,5 +1,6 @@
 """Reads an uploaded table against an experiment's definition."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -125,7 +126,7 @@ def why_not_a_number(column: Column, numbers: Numbers, i: int) -> str:
 def _category(parameter: Categorical, text: str) -> Value | None:
     """The known category that a cell means, or else its text."""
     tidy = " ".join(text.replace("\0", "").split())
-    spellings = [text, unescaped(text), tidy]
+    spellings = [text, unescaped(text), tidy, unicodedata.normalize("NFKC", tidy)]
     # A spreadsheet may have taken a category such as 0.5 for a number, and written it its own way.
     if (number := written(tidy)) and not number.unit:
         spellings += number.readings.values()

@@ -38,7 +38,7 @@ def add_table(call: Call, name: str, query: Any, data: bytes) -> TablePoolReply:
     account = {
         "dry_run": options.dry_run,
         **sheet.layout,
-        "warnings": replies.capped(sheet.warnings),
+        "warnings": replies.capped(sheet.table.warnings + sheet.warnings),
     }
     try:
         reply = extend_pool(call, name, points, claim, account, dry_run=options.dry_run)

@@ -121,5 +121,5 @@ def bad_cells(errors: Sequence[BadCell]) -> Refusal:
     """Many at once, so that they can be put right in one sitting."""
     first = sorted(errors, key=lambda error: error.row)[:MAX_ERRORS]
     refusal = invalid_request([{"pointer": e.pointer, "detail": e.detail} for e in first])
-    more = f" (and {len(errors) - 1:,} more cells)" if len(errors) > 1 else ""
+    more = f" (and {len(errors) - 1:,} more)" if len(errors) > 1 else ""
     return Refusal(refusal.code, first[0].detail + more, refusal.errors)
