@@ -25,6 +25,8 @@ __all__ = ["Client", "Error", "Experiment", "Observation", "Refused", "Unreachab
 Values = Mapping[str, SupportsFloat | None]
 #: Values by outcome; one number if there is one goal; None if the conditions give no result.
 Result = Values | SupportsFloat | None
+#: A file's path, or its content.
+File = str | PathLike[str] | bytes
 
 _EXPERIMENTS = "/v1/experiments"
 _FINISHED = ("budget_reached", "space_exhausted", "archived")
@@ -62,9 +64,9 @@ class Client:
     def experiment(self, name: str) -> "Experiment":
         return Experiment(self, name)
 
-    def restore(self, file: str | PathLike[str], name: str | None = None) -> Json:
+    def restore(self, file: File, name: str | None = None) -> Json:
         """Recreates an experiment from its JSON export."""
-        path, content = f"{_EXPERIMENTS}/restore", Path(file).read_bytes()
+        path, content = f"{_EXPERIMENTS}/restore", _content(file)
         return cast(Json, self.connection.json("POST", path, content, query={"name": name}))
 
     def experiments(self) -> list[Json]:
@@ -159,9 +161,13 @@ class Experiment:
     def amend(self, reason: str, **changes: Any) -> Json:
         return self._call("POST", "amend", {"reason": reason, **changes})
 
-    def import_file(self, file: str | PathLike[str], **options: Any) -> Json:
+    def import_file(self, file: File, **options: Any) -> Json:
         """Results from a CSV, TSV or xlsx file, all or nothing."""
-        return self._call("POST", "import", Path(file).read_bytes(), query=options)
+        return self._call("POST", "import", _content(file), query=options)
+
+    def import_pool(self, file: File, **options: Any) -> Json:
+        """Adds the rows of a CSV, TSV or xlsx file to the candidates."""
+        return self._call("POST", "candidates", _content(file), query=options)
 
     def export(self, format: str = "csv", **options: Any) -> bytes:
         query = {"format": format, **options}
@@ -208,6 +214,10 @@ class Experiment:
                 with suppress(Error):
                     self._tell(_naming(point) | {"status": "cancelled"}, 0, keep_refused=False)
             raise
+
+
+def _content(file: File) -> bytes:
+    return file if isinstance(file, bytes) else Path(file).read_bytes()
 
 
 def _naming(point: Observation | int | None) -> Json:

@@ -15,8 +15,14 @@ if TYPE_CHECKING:
     from asktell.client import Client
 
 DEFAULT_WAIT = 5.0
+# The server's remedies are worded for HTTP. These go by a refusal's code, or by its pointer.
+_HINTS = {
+    "already_measured": "Here, that is `asktell correct`, or `asktell tell --replicate`.",
+    "name_taken": "To create it under another name, add --name.",
+    "/columns": "To say what a column holds, add --column HEADER=NAME.",
+}
 
-Name = Annotated[str, typer.Argument(metavar="EXPERIMENT")]
+Name = Annotated[str, typer.Argument(metavar="EXPERIMENT", help="Its name.")]
 Url = Annotated[
     str | None,
     typer.Option(help="Default: ASKTELL_URL, or this machine. The key is ASKTELL_API_KEY."),
@@ -58,10 +64,21 @@ def connected(url: str | None, wait: float, name: str = "") -> Iterator["Client"
         raise
     except (Error, OSError, KeyboardInterrupt) as error:
         interrupted = isinstance(error, KeyboardInterrupt)
-        causes = [f"{e['pointer']}: {e['detail']}" for e in getattr(error, "errors", [])[1:]]
         say("Interrupted." if interrupted else f"Error: {error}", err=True)
-        for line in (*causes, *getattr(error, "__notes__", ())):
+        for line in (*_details(error), *getattr(error, "__notes__", ())):
             say(f"  {line}", err=True)
         raise typer.Exit(130 if interrupted else 1) from None
     finally:
         log.removeHandler(handler)
+
+
+def _details(error: BaseException) -> list[str]:
+    from asktell.client import Refused, Unreachable
+
+    if isinstance(error, Unreachable):
+        return ["Is the server running? Its address comes from --url or ASKTELL_URL."]
+    if not isinstance(error, Refused):
+        return []
+    causes = {error.code, *(each["pointer"] for each in error.errors)}
+    further = [f"{each['pointer']}: {each['detail']}" for each in error.errors[1:]]
+    return further + [hint for cause, hint in _HINTS.items() if cause in causes]

@@ -1,6 +1,7 @@
 """An experiment's definition, from a JSON or TOML file."""
 
 import json
+import re
 import tomllib
 from typing import Any
 
@@ -9,9 +10,12 @@ from charset_normalizer import from_bytes
 from asktell.client import Error
 from asktell.sheets.delimited import ENCODINGS
 
+_EXCERPT = 80
+
 
 def read_definition(data: bytes, name: str) -> dict[str, Any]:
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
+    # With next to no sample, the library goes by the byte-order mark and by what decodes.
+    match = from_bytes(data, steps=1, chunk_size=1, threshold=1, cp_isolation=ENCODINGS).best()
     if match is None:
         raise Error(f"{name} is not text. Save it as JSON or TOML.")
     text = str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -22,10 +26,22 @@ def read_definition(data: bytes, name: str) -> dict[str, Any]:
     try:
         found = json.loads(text, object_pairs_hook=_once_each) if is_json else tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise Error(f"{name} is not valid {'JSON' if is_json else 'TOML'}: {error}") from None
+        refusal = Error(f"{name} is not valid {'JSON' if is_json else 'TOML'}: {error}")
+        if place := re.search(r"line (\d+),? column (\d+)", str(error)):
+            refusal.add_note(_excerpt(text, int(place[1]), int(place[2])))
+        raise refusal from None
     if not isinstance(found, dict):
         raise Error(f"{name} must hold one object, with a name, parameters and outcomes.")
     return found
+
+
+def _excerpt(text: str, line: int, column: int) -> str:
+    """The line and the one before, where a stray comma is. Invisible characters are spelt out."""
+    lines = text.split("\n")
+    before = "".join(lines[line - 2 : line - 1]).strip()
+    start = max(column - _EXCERPT // 2, 0)
+    shown = f"Line {line} has {lines[line - 1][start : start + _EXCERPT].strip(' ')!r}"
+    return f"{shown}, after {before[-_EXCERPT:]!r}." if before else f"{shown}."
 
 
 def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

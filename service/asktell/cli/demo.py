@@ -49,11 +49,15 @@ def _open_lab(port: int, budget: int, seconds: float, closing: threading.Event) 
 
     from asktell.cli.simulation import DEFINITION, RIGS, Rig
     from asktell.client import Client
+    from asktell.remote.connection import log
 
+    # Idle rigs keep asking, and would keep saying that the budget is spent.
+    log.setLevel("ERROR")
     url = f"http://{_HOST}:{port}"
     with Client(url) as client:
         client.create(DEFINITION, budget=budget)
-    typer.echo(f"{len(RIGS)} simulated reactors are at work. Open the link above; Ctrl-C ends it.")
+    typer.echo(f"{len(RIGS)} simulated reactors are at work on {budget} reactions.")
+    typer.echo("Open the dashboard's link above to watch them. Ctrl-C ends the demo.")
     for name in RIGS:
         Rig(url, name, seconds, closing).start()
 

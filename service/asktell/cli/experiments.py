@@ -14,11 +14,13 @@ if TYPE_CHECKING:
 
 _COUNTED = {"measured": "measured", "approximated": "pending", "failed": "failed"}
 _PROSE_WIDTH = 100
+_EXPORT_FORMAT = "asktell-experiment"
 
 
 def create(
     file: Annotated[
-        typer.FileBinaryRead, typer.Argument(help="The definition; - for standard input.")
+        typer.FileBinaryRead,
+        typer.Argument(metavar="FILE", help="A definition or a JSON export; - for standard input."),
     ],
     name: Annotated[str, typer.Option(help="Instead of the name in the file.")] = "",
     as_json: AsJson = False,
@@ -29,8 +31,12 @@ def create(
     from asktell.cli.definitions import read_definition
 
     with connected(url, wait) as server:
-        sent = read_definition(file.read(), getattr(file, "name", "The input"))
-        definition = server.create(sent | ({"name": name} if name else {})).definition()
+        content = file.read()
+        sent = read_definition(content, getattr(file, "name", "The input"))
+        if sent.get("format") == _EXPORT_FORMAT:
+            definition = _restored(server, content, name)
+        else:
+            definition = server.create(sent | ({"name": name} if name else {})).definition()
         if as_json:
             print_json(definition)
             return
@@ -40,7 +46,7 @@ def create(
 
 def status(
     name: Annotated[
-        str, typer.Argument(metavar="[EXPERIMENT]", help="Without one, all are listed.")
+        str, typer.Argument(metavar="EXPERIMENT", help="Without one, all are listed.")
     ] = "",
     as_json: AsJson = False,
     url: Url = None,
@@ -81,6 +87,13 @@ def best(name: Name, as_json: AsJson = False, url: Url = None, wait: Wait = DEFA
             say(f"{title}:" if points else f"{title}: nothing yet.")
             if points:
                 print_points(points)
+
+
+def _restored(server: "Client", export: bytes, name: str) -> dict[str, Any]:
+    reply = server.restore(export, name or None)
+    if renumbered := len(reply["renumbered"]):
+        say(f"Warning: {renumbered:,} observations have new ids, as theirs were taken.", err=True)
+    return dict(reply["experiment"])
 
 
 def _list_experiments(server: "Client", as_json: bool) -> None:

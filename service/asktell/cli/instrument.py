@@ -36,7 +36,7 @@ def run(
     name: Name,
     command: Annotated[
         list[str],
-        typer.Argument(metavar="-- COMMAND...", help="{NAME} stands for a parameter's value."),
+        typer.Argument(metavar="COMMAND", help="After --. {NAME} stands for a parameter's value."),
     ],
     budget: Annotated[
         int | None, typer.Option(min=1, help="Stop when the experiment has this many results.")
@@ -55,6 +55,8 @@ def run(
 
     The program gets the parameters in its arguments, and as JSON on standard input. The last line
     that it prints is the result: a number, a JSON object of outcomes, or the word failed.
+
+    Example: asktell run coupling --budget 30 -- python measure.py {temperature}
     """
     held = read_pairs(fixed)
     with connected(url, wait, client) as server:

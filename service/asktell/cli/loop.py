@@ -1,4 +1,4 @@
-"""`asktell ask` and `asktell tell`."""
+"""`asktell ask`, `asktell tell` and `asktell correct`."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,6 +19,11 @@ from asktell.cli.terminal import print_json, print_points
 
 if TYPE_CHECKING:
     from asktell.client import Observation
+
+Std = Annotated[
+    list[str] | None,
+    typer.Option(metavar="OUTCOME=VALUE", help="A measurement's standard deviation."),
+]
 
 
 def ask(
@@ -41,7 +46,7 @@ def tell(
     name: Name,
     result: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[ID] OUTCOME=VALUE...", help="For example: 41 yield=68.4"),
+        typer.Argument(metavar="RESULT", help="An id, then OUTCOME=VALUE: 41 yield=68.4"),
     ] = None,
     at: Annotated[
         list[str] | None,
@@ -49,10 +54,7 @@ def tell(
             metavar="NAME=VALUE", help="What was really run; all of it, if without an id."
         ),
     ] = None,
-    std: Annotated[
-        list[str] | None,
-        typer.Option(metavar="OUTCOME=VALUE", help="A measurement's standard deviation."),
-    ] = None,
+    std: Std = None,
     failed: Annotated[bool, typer.Option("--failed", help="These conditions fail.")] = False,
     cancelled: Annotated[bool, typer.Option("--cancelled", help="It was not run.")] = False,
     replicate: Annotated[
@@ -83,6 +85,35 @@ def tell(
     }
     with connected(url, wait, client) as server:
         _show([server.experiment(name).tell(number, values, **details)], as_json)
+
+
+def correct(
+    name: Name,
+    number: Annotated[int, typer.Argument(metavar="ID", min=0, help="The observation's.")],
+    reason: Annotated[str, typer.Option(help="Kept in the history.")],
+    values: Annotated[
+        list[str] | None, typer.Argument(metavar="OUTCOME=VALUE", help="The right values.")
+    ] = None,
+    at: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="What was really run.")
+    ] = None,
+    std: Std = None,
+    status: Annotated[
+        str, typer.Option(help="excluded strikes it out, and measured restores it.")
+    ] = "",
+    as_json: AsJson = False,
+    url: Url = None,
+    wait: Wait = DEFAULT_WAIT,
+) -> None:
+    """Correct or exclude a result."""
+    changes = {
+        "values": read_pairs(values, numbers_only=True),
+        "parameters": read_pairs(at),
+        "std": read_pairs(std, numbers_only=True),
+        "status": status,
+    }
+    with connected(url, wait) as server:
+        _show([server.experiment(name).correct(number, reason, **changes)], as_json)
 
 
 def _show(observations: list["Observation"], as_json: bool) -> None:

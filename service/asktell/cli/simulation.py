@@ -3,14 +3,16 @@
 import math
 import random
 import threading
+from contextlib import suppress
 from typing import Any
 
-from asktell.client import Client, Observation, Result
+from asktell.client import Client, Error, Observation, Result
 
 RIGS = ("reactor-1", "reactor-2", "reactor-3")
 # Each ligand's highest yield, and the temperature at which its catalyst starts to decompose.
 _LIGANDS = {"XPhos": (96, 92), "SPhos": (81, 104), "PPh3": (52, 76), "dppf": (68, 98)}
 _NOISE = 1.5
+_IDLE_SECONDS = 3
 
 DEFINITION = {
     "name": "coupling",
@@ -39,7 +41,11 @@ class Rig(threading.Thread):
 
     def run(self) -> None:
         with Client(self._url, name=self.name) as client:
-            client.experiment(str(DEFINITION["name"])).run(self._measure, progress=False)
+            while not self._closing.is_set():
+                with suppress(Error):
+                    client.experiment(str(DEFINITION["name"])).run(self._measure, progress=False)
+                # A visitor may raise the budget, or undo whatever else stopped the rig.
+                self._closing.wait(_IDLE_SECONDS)
 
     def _measure(self, point: Observation) -> Result:
         if self._closing.wait(self._seconds * random.uniform(0.6, 1.4)):

@@ -9,8 +9,6 @@ import typer
 
 # Control characters, and those that reverse the direction of what follows.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-# A table is never cropped to fit: a number cut short is another number.
-_UNLIMITED = 1_000_000
 
 
 def inert(text: str) -> str:
@@ -26,16 +24,14 @@ def print_json(value: Any) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    """It is never cropped to fit: a number cut short is another number."""
+    from rich.cells import cell_len
 
-    table = Table(box=None, pad_edge=False)
-    for heading in headings:
-        table.add_column(Text(inert(heading)))
-    for row in rows:
-        table.add_row(*(Text(inert(as_text(cell))) for cell in row))
-    Console(width=_UNLIMITED).print(table)
+    lines = [[inert(as_text(cell)) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        padded = (c + " " * (width - cell_len(c)) for c, width in zip(line, widths, strict=True))
+        typer.secho("  ".join(padded).rstrip(), bold=line is lines[0] or None)
 
 
 def as_text(value: Any) -> str:
@@ -43,30 +39,34 @@ def as_text(value: Any) -> str:
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
+def print_groups(rows: Iterable[Sequence[Mapping[str, Any]]]) -> None:
+    """A table with the columns that any row has. Each row is some groups of named cells.
+
+    Groups keep names apart, since a parameter may be called `id` or `note`.
+    """
+    cells = [
+        {(i, k): v for i, group in enumerate(row) for k, v in group.items() if v is not None}
+        for row in rows
+    ]
+    columns = sorted({column: None for row in cells for column in row}, key=lambda key: key[0])
+    print_table([name for _, name in columns], ([row.get(c, "") for c in columns] for row in cells))
+
+
 def print_points(points: Sequence[Mapping[str, Any]]) -> None:
-    """Observations or recommendations, with the columns that any of them has."""
-    rows = [_cells(point) for point in points]
-    columns = sorted({column: None for row in rows for column in row}, key=lambda key: key[0])
-    print_table([name for _, name in columns], ([row.get(c, "") for c in columns] for row in rows))
+    """Observations or recommendations."""
+    print_groups(map(_groups, points))
 
 
-def _cells(point: Mapping[str, Any]) -> dict[tuple[int, str], Any]:
-    """Keyed by a group's place as well, since a parameter may be called `id` or `note`."""
+def _groups(point: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     status = {"approximated": "pending"}.get(point.get("status", ""), point.get("status"))
     expected = {} if point.get("values") else point["predicted"]
-    groups = [
+    return [
         {"id": point.get("id"), "status": status},
         point["parameters"],
         point.get("values", {}),
         {f"expected {name}": _belief(belief) for name, belief in expected.items()},
         {"client": point.get("client") or None, "note": point.get("note") or None},
     ]
-    return {
-        (place, name): value
-        for place, group in enumerate(groups)
-        for name, value in group.items()
-        if value is not None
-    }
 
 
 def _belief(belief: Mapping[str, float]) -> str:
