@@ -60,12 +60,12 @@ class _Errors:
 
     def unlikeness(self, row: int) -> Array:
         """How much each result differs from this one in how well the others pin it down."""
-        return np.abs(np.log(self._precision / self._precision[row]))
+        return np.asarray(np.abs(np.log(self._precision / self._precision[row])))
 
     def peers(self, row: int, distances: Array) -> Indices:
         """The other results that are nearest to this one, and not struck."""
         order = np.argsort(distances, kind="stable")
-        return order[self.kept[order] & (order != row)][:_PEERS]
+        return np.asarray(order[self.kept[order] & (order != row)][:_PEERS])
 
     def standardised(self, without: int | None = None) -> Array:
         weights, precision = self._weights, self._precision
