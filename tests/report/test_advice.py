@@ -90,6 +90,17 @@ def test_a_typo_is_flagged_and_kept_until_it_is_corrected(sqlite_lab, seed, goal
 
 
 @SEEDS
+@pytest.mark.parametrize("value", [950, 400, 9.5])
+def test_a_replicate_that_agrees_clears_a_suspect(sqlite_lab, seed, value):
+    experiment = sqlite_lab.create(parameters=PLANE)
+    experiment.tell_points(scattered(seed, 30), noisy(hill, 1, seed))
+    (row,) = experiment.tell_points([{"a": 0.5, "b": 0.6}], lambda **_: value)
+    assert [suspect["id"] for suspect in experiment.get("report")["suspects"]] == [row["id"]]
+    experiment.post("tell", {"id": row["id"], "replicate": True, "values": {"y": value + 1}})
+    assert experiment.get("report")["suspects"] == []
+
+
+@SEEDS
 def test_typos_do_not_hide_each_other(sqlite_lab, seed):
     experiment = sqlite_lab.create(parameters=PLANE)
     rows = experiment.tell_points(scattered(seed, 80), noisy(hill, 1, seed))[:3]

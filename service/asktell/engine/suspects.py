@@ -129,9 +129,11 @@ def find_suspects(model: Model, z: Array, measured: Array, predicted: Array) -> 
         miss = abs(scale.of(np.array(mended)) - expected)
         explained = miss * surprise < abs(error) * min(3, surprise / 4)
         glaring = abs(error) >= _HARMLESS and surprise >= bar * (1 if explained else _UNEXPLAINED)
-        # If neighbours agree with it, the model is what is wrong. But one may share its slip.
-        witnesses = np.sum(np.abs(values[neighbours] - values[row]) < _AGREEMENT * abs(error))
-        if not glaring or witnesses >= (2 if explained else 1):
+        # If neighbours agree with it, the model is what is wrong. One alone may share its slip,
+        # but a replicate is the very check that the advice asks for.
+        witnesses = neighbours[np.abs(values[neighbours] - values[row]) < _AGREEMENT * abs(error)]
+        repeated = (z[witnesses] == z[row]).all(axis=1).any()
+        if not glaring or repeated or len(witnesses) >= (2 if explained else 1):
             acquitted.append(row)
             continue
         suspects.append(Suspect(row, scale.own(expected), mended if explained else None))
