@@ -93,6 +93,9 @@ KINDS = {
     "failures": Kind(
         {"parameters": _PLANE}, lambda a, b: None if a > 0.75 else _hill(a, b), _USUAL
     ),
+    "no uncertainty": Kind(
+        {"parameters": _PLANE, "model": "linear", "acquisition": "mean"}, _hill, _USUAL
+    ),
     "only failures": Kind({"parameters": _PLANE}, lambda a, b: None, (), results=3),
     "equal results": Kind({"parameters": _PLANE}, lambda a, b: 0, ("Progress",), results=3),
 }

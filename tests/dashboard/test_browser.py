@@ -10,7 +10,7 @@ from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 from asktell.campaign.sessions import new_link
 from asktell.dashboard.visits import sign_in_link
-from tests.support.lab import KEY
+from tests.support.lab import KEY, categorical, integer, real
 from tests.support.servers import PATIENCE_SECONDS
 
 
@@ -164,6 +164,67 @@ def test_a_rigs_point_comes_and_goes_while_someone_types(page, sqlite_lab):
     page.keyboard.press("Enter")
     expect(page.locator("#measured-count")).to_have_text("2")
     assert experiment.observations()[0]["values"] == {"y": 42}
+
+
+def test_cells_pasted_from_a_spreadsheet_fill_the_results(page, sqlite_lab):
+    experiment = sqlite_lab.create(outcomes=[{"name": n, "goal": "maximize"} for n in "yz"])
+    first, _ = experiment.ask(2)
+    page.goto(f"/experiments/{experiment.name}")
+    page.context.grant_permissions(["clipboard-write"])
+
+    def paste(text: str) -> None:
+        page.get_by_label(f"y of no. {first['id']}").focus()
+        page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        page.keyboard.press("ControlOrMeta+V")
+
+    paste("7\r\n8\r\n9\r\n")
+    expect(page.locator("#tell")).to_contain_text("none were pasted")
+    paste("1,5\t2\r\n\t4\r\n")
+    press(page, "Save results")
+    expect(page.locator("#measured-count")).to_have_text("2")
+    assert [row["values"] for row in experiment.observations()] == [{"y": 1.5, "z": 2}, {"z": 4}]
+
+
+def test_saving_a_definition_untouched_changes_nothing(page, sqlite_lab):
+    experiment = sqlite_lab.create(
+        parameters=[
+            real("a", 1e-7, 0.1 + 0.2, scale="log", label="Dose, total", unit="µM"),
+            integer("n", 2, 10, step=2),
+            {"name": "m", "type": "discrete", "values": [0.057, 1000]},
+            categorical("s", "1,4-dioxane", "a; b", descriptors={"1,4-dioxane": [1], "a; b": [2]}),
+        ],
+        outcomes=[
+            {"name": "y", "goal": "target", "target": 0},
+            {"name": "cost", "goal": "record", "min": 0, "max": 5},
+        ],
+        constraints=["s != 'a; b' or n <= 6"],
+        acquisition={"name": "ucb", "kappa": 3},
+        initial={"count": 5, "design": "lhs"},
+        budget=40,
+        repeats=True,
+        pending_timeout=90.5,
+    )
+    before = experiment.get()
+    page.goto(f"/experiments/{experiment.name}/definition")
+    fill(page, Reason="None")
+    press(page, "Save changes")
+    expect(page.locator("#notice")).to_contain_text("saved")
+    assert experiment.get() == before
+
+
+def test_a_lost_connection_is_shown_and_loses_nothing(page, sqlite_lab):
+    experiment = sqlite_lab.create()
+    field = page.get_by_label(f"y of no. {experiment.ask_one()['id']}")
+    page.goto(f"/experiments/{experiment.name}")
+    field.fill("7")
+    page.context.set_offline(True)
+    press(page, "Save results")
+    expect(page.locator("#tell")).to_contain_text("did not answer")
+    expect(page.locator("#connection")).to_contain_text("Not up to date")
+    page.context.set_offline(False)
+    press(page, "Save results")
+    expect(page.locator("#measured-count")).to_have_text("1")
+    expect(page.locator("#connection")).to_be_empty()
 
 
 def test_an_experiment_from_a_spreadsheets_columns(page, sqlite_lab):

@@ -18,7 +18,7 @@ def assert_sound(html: Html) -> None:
         assert not [name for name in attributes if name.startswith("on")]
         assert tag != "script" or attributes["src"].endswith("/main.js")
         for name in attributes.keys() & {"href", "src", "action", "data-live"}:
-            assert re.match(r"/(?!/)|[#?]", attributes[name])
+            assert re.match(r"/(?!/)|[#?]|data:image/png", attributes[name])
         for name in attributes.keys() & {"d", "x", "y", "width", "height"}:
             assert not re.search("nan|inf", attributes[name])
 
@@ -31,6 +31,33 @@ def test_each_kind_of_experiment_has_its_pages_and_plots(admin, sqlite_lab, kind
     drawn = seen["analysis"].text + seen["surface"].text
     assert [plot for plot in KINDS[kind].plots if plot not in drawn] == []
     assert "rig-1" in seen["bench"].text
+
+
+def test_results_that_cannot_be_placed_or_are_huge_break_no_page(admin, sqlite_lab):
+    experiment = sqlite_lab.create(parameters=[real("a", 1, 9, scale="log"), categorical("b", "P")])
+    points = [{"a": a, "b": b} for a in (0, 2, 3, 1e99) for b in ("P", "unheard of")]
+    experiment.tell_points(points, lambda a, b: a)
+    seen = admin.tour(experiment.name)
+    for html in seen.values():
+        assert_sound(html)
+    assert "unheard of" in seen["observation"].text
+
+
+def test_a_cut_through_a_mixture_keeps_its_total(admin, sqlite_lab):
+    surface = admin.part(KINDS["mixture"].start(sqlite_lab).name, "surface")
+    curve, _, plane = surface.text.partition("Map of")
+    assert "made up with b, c" in curve and "ruled out" not in curve
+    assert "made up with c" in plane and "ruled out" in plane
+
+
+def test_results_far_from_a_cut_are_drawn_faint(admin, sqlite_lab):
+    experiment = sqlite_lab.create(parameters=[real("a"), categorical("b", "good", "bad")])
+    points = [{"a": i / 9, "b": "bad" if i % 3 == 0 else "good"} for i in range(9)]
+    experiment.tell_points(points, lambda a, b: a + 5 * (b == "good"))
+    surface = admin.part(experiment.name, "surface")
+    assert "Held at b = good" in surface.text
+    # The three bad ones, and their key.
+    assert surface.values("path", "class").count("distant") == 3 + 1
 
 
 def test_an_empty_experiment_says_what_to_do(admin, sqlite_lab):

@@ -68,7 +68,7 @@ class Visitor:
         seen = {path: self.page(f"/experiments/{name}{path}") for path in PAGES}
         seen |= {part: self.part(name, part) for part in PARTS}
         links = [link for link in seen["results"].values("a", "href") if "/observations/" in link]
-        return seen | {"observation": self.page(link) for link in links[:1]}
+        return seen | ({"observation": self.page(links[0])} if links else {})
 
     @property
     def is_signed_in(self) -> bool:

@@ -10,10 +10,12 @@ MAX_LINES = 12
 _MAX_LETTERS = 160
 # Their entries need no heading: their names say what they are.
 _TRANSPARENT = ("parameters", "outcomes", "values")
-_UNINTERESTING = ("predicted", "suggested", "told_at", "created_at", "offered_at", "convergence")
+_UNINTERESTING = ("predicted", "suggested", "told_at", "created_at", "offered_at")
 
 
 def lines(change: Change) -> list[str]:
+    if change["action"] == "ask":
+        return [f"no. {numbers}" for _, numbers in _leaves("", change["after"].get("observations"))]
     before, after = (dict(_leaves("", side)) for side in (change["before"], change["after"]))
     found = [
         f"{key}: {before[key]} → {after.get(key, 'none')}"

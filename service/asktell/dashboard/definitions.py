@@ -75,7 +75,7 @@ def _rows(form: Body, key: str) -> list[Body]:
 
 
 def _name_all(lists: dict[str, list[Body]]) -> None:
-    """People type one name. If programs cannot use it, it becomes the label of one that they can."""
+    """People type one name. If programs cannot use it, it labels one that they can."""
     taken = {str(row["name"]) for rows in lists.values() for row in rows if row.get("name")}
     for key, rows in lists.items():
         for i, row in enumerate(rows):

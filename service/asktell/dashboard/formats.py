@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, Protocol
 
+from asktell.definition.acquisitions import catalogue
 from asktell.definition.experiment import Definition
 from asktell.definition.outcomes import OBJECTIVE
 
@@ -66,6 +67,13 @@ def reading(observation: Mapping[str, Any], outcome: str) -> str:
     """A value as it would be typed, with its standard deviation if it has one."""
     value, std = (observation[key].get(outcome) for key in ("values", "std"))
     return exact(value) if std is None else f"{exact(value)} ± {exact(std)}"
+
+
+def acquisitions(present: str) -> dict[str, str]:
+    """Those that a form can choose, described. A formula of one's own is set through the API."""
+    described = {each["name"]: f"{each['name']}: {each['description']}" for each in catalogue()}
+    del described["custom"]
+    return {present: present} | described
 
 
 def home_of(name: str) -> str:

@@ -10,7 +10,6 @@ from asktell.api.exchange import json_response
 from asktell.campaign.access import Caller, Role
 from asktell.dashboard import formats
 from asktell.dashboard.assets import VERSION
-from asktell.definition.acquisitions import catalogue
 
 _TEMPLATES = Environment(
     loader=PackageLoader("asktell.dashboard"),
@@ -20,7 +19,11 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {"static": f"/static/{VERSION}", "Role": Role, "catalogue": catalogue}
+_TEMPLATES.globals |= {
+    "static": f"/static/{VERSION}",
+    "Role": Role,
+    "acquisitions": formats.acquisitions,
+}
 _TEMPLATES.filters |= {
     "reading": formats.reading,
     "exact": formats.exact,

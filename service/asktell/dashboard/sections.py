@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from asktell.campaign import inference
 from asktell.campaign.errors import Code, Refusal
 from asktell.campaign.service import Call
 from asktell.campaign.snapshots import Snapshot
+from asktell.dashboard.planes import Plane
 from asktell.definition.outcomes import OBJECTIVE
 from asktell.engine import Status, objective_values
 from asktell.engine.arrays import Array, Mask
@@ -22,9 +22,9 @@ MAX_CATEGORIES = 20
 
 @dataclass(frozen=True)
 class Cut:
-    """The model's beliefs on a grid. Each array has one axis for each of `columns`."""
+    """The model's beliefs on a grid. Each array has one axis for each column that varies."""
 
-    columns: tuple[int, ...]
+    plane: Plane
     grids: list[Array]
     mean: Array
     low: Array
@@ -39,7 +39,6 @@ class Sections:
     #: What may be chosen for `outcome`, `along` and `against`, and what is.
     choices: dict[str, list[str]]
     chosen: dict[str, str]
-    held: dict[str, Any]
     cuts: list[Cut]
 
     @property
@@ -75,15 +74,18 @@ def sections(
     anchor = np.vstack([anchors, rows.x[measured][-1:]])[0]
     columns = tuple(space.column[chosen[key]] for key in ("along", "against") if key in chosen)
     plans = {columns[:1]: _ALONG} | ({columns: _ACROSS} if others else {})
-    grids = {cut: [_grid(space, j, count) for j in cut] for cut, count in plans.items()}
-    points = [_points(anchor, cut, grid) for cut, grid in grids.items()]
+    grids = {
+        Plane(space, anchor, cut): [_grid(space, j, count) for j in cut]
+        for cut, count in plans.items()
+    }
+    points = [plane.points(_mesh(grid)) for plane, grid in grids.items()]
     table = _predicted(call, snapshot, np.vstack(points), chosen["outcome"])
     cuts = []
-    for (cut, grid), x in zip(grids.items(), points, strict=True):
+    for (plane, grid), x in zip(grids.items(), points, strict=True):
         shape, (part, table) = [len(values) for values in grid], np.split(table, [len(x)])
         mean, low, high, score = part.T.reshape(-1, *shape)
-        cuts.append(Cut(cut, grid, mean, low, high, score, space.feasible(x).reshape(shape)))
-    return Sections(snapshot, choices, chosen, space.decode(anchor[None])[0], cuts)
+        cuts.append(Cut(plane, grid, mean, low, high, score, space.feasible(x).reshape(shape)))
+    return Sections(snapshot, choices, chosen, cuts)
 
 
 def _pick(wanted: str | None, options: list[str]) -> str:
@@ -98,11 +100,8 @@ def _grid(space: Space, j: int, count: int) -> Array:
     return np.asarray(spaced(axes.low[j], axes.high[j], count), dtype=float)
 
 
-def _points(anchor: Array, columns: tuple[int, ...], grids: list[Array]) -> Array:
-    mesh = np.meshgrid(*grids, indexing="ij")
-    x = np.tile(anchor, (mesh[0].size, 1))
-    x[:, columns] = np.column_stack([values.ravel() for values in mesh])
-    return x
+def _mesh(grids: list[Array]) -> Array:
+    return np.column_stack([values.ravel() for values in np.meshgrid(*grids, indexing="ij")])
 
 
 def _predicted(call: Call, snapshot: Snapshot, x: Array, outcome: str) -> Array:

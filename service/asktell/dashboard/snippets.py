@@ -35,7 +35,8 @@ experiment.tell(point, {zeros})  # Put in what you measured.
     curl = f"""\
 url={shlex.quote(address)}
 
-point=$(curl -sS -u ":$ASKTELL_API_KEY" "$url/ask" -d '{{"client": "rig-1"}}' | jq '.observations[0]')
+point=$(curl -sS -u ":$ASKTELL_API_KEY" "$url/ask" -d '{{"client": "rig-1"}}' |
+  jq '.observations[0]')
 echo "$point" | jq .parameters
 
 # Put in what you measured.

@@ -16,10 +16,14 @@ from asktell.engine.arrays import Array
 MAX_LINKED = 300
 _LETTER = 6.6
 _MAX_TICK_LETTERS = 16
+_DOT = "m-3.5 0a3.5 3.5 0 107 0 3.5 3.5 0 10-7 0"
 _DIAMOND = "m-5 0l5-5 5 5-5 5z"
 _SHAPES = {
-    "measured": "m-3.5 0a3.5 3.5 0 107 0 3.5 3.5 0 10-7 0",
-    "measured crowded": "m-2 0a2 2 0 104 0 2 2 0 10-4 0",
+    "measured": _DOT,
+    "distant": _DOT,
+    # The round ends of a line of no length, which is short to write and quick to draw.
+    "measured crowded": "h0",
+    "distant crowded": "h0",
     "best": "m-5.5 0a5.5 5.5 0 1011 0 5.5 5.5 0 10-11 0",
     "pending": _DIAMOND,
     "expected": _DIAMOND,
@@ -61,7 +65,7 @@ def words(text: str, letters: int = 200) -> str:
 
 class Canvas:
     def __init__(
-        self, x: Scale, y: Scale, width: int = 400, height: int = 280, left: float = 0
+        self, x: Scale, y: Scale, width: int = 320, height: int = 250, left: float = 0
     ) -> None:
         self._x, self._y, self.width, self._height = x, y, width, height
         longest = max((len(label) for _, label in y.ticks()), default=0)
@@ -86,7 +90,10 @@ class Canvas:
         if outline:
             self.add(tag("path", class_=kind, d=outline))
             if label:
-                self._legend[kind] = label
+                self.key(kind, label)
+
+    def key(self, kind: str, label: str) -> None:
+        self._legend[kind] = label
 
     def line(self, x: ArrayLike, y: ArrayLike, kind: str = "line", label: str = "") -> None:
         if corners := "L".join(self._spots(x, y)):
@@ -103,7 +110,8 @@ class Canvas:
         shown = np.flatnonzero((abs(shares - 0.5) <= 0.501).all(axis=1))
         x, y = np.asarray(x)[shown], np.asarray(y)[shown]
         if describe is None or len(shown) > MAX_LINKED:
-            kind += " crowded" if kind == "measured" and len(shown) > MAX_LINKED else ""
+            if len(shown) > MAX_LINKED and f"{kind} crowded" in _SHAPES:
+                kind += " crowded"
             spots = dict.fromkeys(self._spots(x, y, decimals=0))
             self.path(kind, "".join(f"M{spot}{_SHAPES[kind]}" for spot in spots), label)
             return
@@ -114,7 +122,7 @@ class Canvas:
             )
             # The table of results is the keyboard's way to the same pages.
             self.add(tag("a", mark, href=address, tabindex=-1))
-            self._legend[kind] = label
+            self.key(kind, label)
 
     def drawing(self, description: str) -> Markup:
         parts = [*self._x_axis(), *self._y_axis(), *self._marks, *self._keys()]
@@ -131,7 +139,8 @@ class Canvas:
 
     def _x_axis(self) -> list[str]:
         middle = (self.left + self.right) / 2
-        parts = [text(words(self._x.title, 55), middle, self._height - 5.0, class_="title")]
+        title = words(self._x.title, int(2 * (self.width - middle) / _LETTER))
+        parts = [text(title, middle, self._height - 5.0, class_="title")]
         for value, label in self._x.ticks():
             at, under = float(self.across(value)), self.bottom + 16
             parts.append(tag("path", class_="grid", d=f"M{at:.1f} {self.top}V{self.bottom + 4}"))
@@ -153,11 +162,12 @@ class Canvas:
         return parts
 
     def _keys(self) -> list[str]:
-        parts, at = [], self.left + 7
-        for kind, label in self._legend.items():
+        widths = [33 + _LETTER * len(label) for label in self._legend.values()]
+        parts, at = [], min(self.left + 7, self.width + 24 - sum(widths))
+        for (kind, label), width in zip(self._legend.items(), widths, strict=True):
             parts.append(tag("path", class_=kind, d=f"M{at:.1f} 10{_SHAPES.get(kind, _STROKE)}"))
             parts.append(text(words(label), at + 11, 14.0, "start"))
-            at += 30 + _LETTER * len(label)
+            at += width
         return parts
 
 

@@ -24,7 +24,7 @@ def progress(home: str, title: str, steps: list[Step]) -> Figure:
     changes = np.flatnonzero(np.isfinite(best) & (best != np.r_[np.nan, best[:-1]]))
     corners = np.r_[order[changes], len(steps)].repeat(2)[1:-1]
     canvas.line(corners, best[changes].repeat(2), label="best so far")
-    caption = "Each result in the order of its number, and the best until then."
+    caption = "Each result in turn, and the best until then."
     return Figure("Progress", caption, canvas.drawing(f"Progress of {title}"))
 
 
@@ -37,8 +37,8 @@ def convergence(asks: list[Convergence]) -> Figure:
         Scale.around("Results", measured, whole=True),
         Scale.around(f"Score ({acquisition})", values, log=min(values) > 0),
     )
-    canvas.line(measured, values, "score", "best score on offer")
-    canvas.dots(measured, values, "measured", "ask")
+    canvas.line(measured, values, "score")
+    canvas.dots(measured, values, "measured", "best score on offer")
     caption = "What the next point promised at each ask. Low and level means settled."
     return Figure("Convergence", caption, canvas.drawing("Convergence, ask by ask"))
 
@@ -65,7 +65,7 @@ def fronts(home: str, titles: dict[str, str], report: Report, best: BestReply) -
         canvas.dots(expected[0], expected[1], "expected", "predicted")
         for kind, label, ids in (
             ("measured", "measured", sorted(both - on_front)),
-            ("best", "on the front", sorted(both & on_front)),
+            ("best", "front", sorted(both & on_front)),
         ):
             columns = [(titles[goal], [results[goal][i] for i in ids]) for goal in pair]
             canvas.dots(columns[0][1], columns[1][1], kind, label, links(home, ids, *columns))

@@ -27,7 +27,7 @@ def parity(home: str, title: str, rows: list[LeftOut], suspects: set[int]) -> Fi
 def importances(title: str, shares: list[tuple[str, float]]) -> Figure:
     shares = sorted(shares, key=lambda item: item[1])[-MAX_BARS:]
     canvas = Canvas(
-        Scale(f"Share of the effect on {title}, %", 0, 118 * shares[-1][1]),
+        Scale("Share of the effect, %", 0, 118 * shares[-1][1]),
         Scale.of_names("", [name for name, _ in shares]),
     )
     height = min(_BAR_HEIGHT, 0.7 * (canvas.bottom - canvas.top) / len(shares))
@@ -37,5 +37,5 @@ def importances(title: str, shares: list[tuple[str, float]]) -> Figure:
         canvas.add(tag("rect", "", class_="bar", x=canvas.left, y=middle - height / 2, **size))
         canvas.add(text(f"{share:.0%}", end + 4, middle + 4, "start"))
     described = ", ".join(f"{name} {share:.0%}" for name, share in reversed(shares))
-    caption = "How much of the model's variation over the ranges is due to each parameter."
+    caption = f"How much of the variation in {title} is due to each parameter."
     return Figure("What matters", caption, canvas.drawing(described))

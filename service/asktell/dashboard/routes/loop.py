@@ -18,6 +18,7 @@ from asktell.definition.errors import Invalid
 router = guarded_router(PREFIX)
 
 _NOTHING_TYPED = "Nothing has been typed in or changed yet."
+_BUDGET_SPENT = "The budget is spent. To go on, raise it on the Definition tab."
 _ALREADY_MEASURED = (
     "This point already has another result. Open its number to correct that or to add a "
     "replicate, then clear this field."
@@ -29,7 +30,12 @@ async def ask_for_points(visit: Visit, experiment: str) -> Response:
     def act(call: Call, form: Body) -> Response:
         # A person who asks again wants more points, and sees the earlier ones anyway.
         body = without_blanks(form) | {"shared": list(group(form, "shared")), "resume": False}
-        reply = ask.ask(call, experiment, body)
+        try:
+            reply = ask.ask(call, experiment, body)
+        except Refusal as refusal:
+            if refusal.code is Code.BUDGET_REACHED:
+                raise Refusal(refusal.code, _BUDGET_SPENT) from None
+            raise
         return done(
             f"{counted(len(reply['observations']), 'new point')} to run.", reply["warnings"]
         )

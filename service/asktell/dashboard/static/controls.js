@@ -31,9 +31,12 @@ async function copy(button) {
   if (navigator.clipboard) await navigator.clipboard.writeText(code.textContent);
   else document.execCommand("copy");
   button.textContent = "Copied";
+  setTimeout(() => (button.textContent = "Copy"), 2000);
 }
 
 export function click({ target }) {
+  const popover = document.querySelector(".popover[open]");
+  if (popover && !popover.contains(target)) popover.open = false;
   if (target.matches("[data-add]")) addItem(target);
   else if (target.matches("[data-remove]")) removeItem(target);
   else if (target.matches("[data-copy]")) copy(target);
@@ -41,12 +44,9 @@ export function click({ target }) {
   else if (target.type === "file") target.value = "";
 }
 
-// Up and down move through a column of results, as in a spreadsheet.
-export function keydown(event) {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const column = event.target.dataset?.column;
-  if (!step || !column) return;
-  const fields = [...event.target.form.querySelectorAll(`[data-column="${column}"]`)];
-  fields[fields.indexOf(event.target) + step]?.focus();
-  event.preventDefault();
+export function closeOnEscape({ key, target }) {
+  const popover = target.closest(".popover[open]");
+  if (key !== "Escape" || !popover) return;
+  popover.open = false;
+  popover.querySelector("summary").focus();
 }

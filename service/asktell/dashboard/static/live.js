@@ -1,6 +1,7 @@
 // Keeps each element with data-live up to date. The heading is polled, and the others follow it.
 
 import { draftedIds, restore } from "./drafts.js";
+import { signInLink } from "./messages.js";
 import { morphChildren, parse } from "./morph.js";
 import { call } from "./server.js";
 
@@ -54,7 +55,12 @@ const regions = [...document.querySelectorAll("[data-live]")].map((element) => n
 function showConnection() {
   const problem = regions.find((region) => region.problem)?.problem;
   const reason = problem?.code === "unreachable" ? "The server does not answer." : problem?.message;
-  document.getElementById("connection").textContent = problem ? `Not up to date. ${reason}` : "";
+  const words = problem ? `Not up to date. ${reason} ` : "";
+  const box = document.getElementById("connection");
+  // Else a screen reader would repeat it at every poll.
+  if (box.firstChild?.data === words) return;
+  box.textContent = words;
+  if (problem?.code === "unauthorized") box.append(signInLink());
 }
 
 async function poll() {

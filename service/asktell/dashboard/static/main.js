@@ -1,11 +1,12 @@
 // Connects the page to the scripts. They move text about; the server works everything out.
 
-import { click, keydown } from "./controls.js";
+import { click, closeOnEscape } from "./controls.js";
 import { remember, restore } from "./drafts.js";
 import { send, submit } from "./forms.js";
+import { moveInColumn, paste } from "./grid.js";
 import { refresh, watch } from "./live.js";
 import { showCarried } from "./messages.js";
-import { localiseTimes } from "./morph.js";
+import { localiseTimes } from "./times.js";
 
 function change({ target: field }) {
   if (field.form?.hasAttribute("data-choices")) refresh(field.closest("[data-live]"));
@@ -22,12 +23,14 @@ function followLink() {
   send(form, { link });
 }
 
-for (const [type, listener] of Object.entries({ change, click, input: remember, keydown, submit })) {
+for (const [type, listener] of Object.entries({ change, click, input: remember, paste, submit })) {
   document.addEventListener(type, listener);
 }
+for (const listener of [closeOnEscape, moveInColumn]) document.addEventListener("keydown", listener);
 addEventListener("hashchange", followLink);
 
 localiseTimes(document);
+setInterval(localiseTimes, 30_000, document);
 showCarried();
 restore();
 followLink();

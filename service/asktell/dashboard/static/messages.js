@@ -15,6 +15,8 @@ function fill(box, { notice, warnings = [] }) {
 }
 
 export function showReply(form, reply) {
+  // News of an earlier step, such as points to run that have now been saved, would mislead.
+  for (const old of document.querySelectorAll(":is(#notice, .messages) > :not(.error)")) old.remove();
   for (const field of form.elements) field.removeAttribute("aria-invalid");
   fill(boxOf(form), reply);
 }
@@ -39,7 +41,7 @@ const labelOf = (field) =>
   field.getAttribute("aria-label") ?? field.labels[0]?.firstChild.textContent.trim() ?? "";
 
 // In another tab, so that this one keeps what was typed.
-function signInLink() {
+export function signInLink() {
   const link = document.createElement("a");
   return Object.assign(link, { href: "/sign-in", target: "_blank", textContent: "Sign in again" });
 }

@@ -1,14 +1,9 @@
 // Puts new HTML into the page. Elements that stay keep their focus and what is typed in them.
 
-const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+import { localiseTimes } from "./times.js";
+
 // The person at the page sets these, not the server.
 const LOCAL_ATTRIBUTES = new Set(["open", "aria-invalid", "aria-busy"]);
-
-export function localiseTimes(root) {
-  for (const time of root.querySelectorAll("time")) {
-    time.textContent = TIME.format(new Date(time.dateTime));
-  }
-}
 
 export function parse(html) {
   const template = document.createElement("template");
