@@ -4,10 +4,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
+from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import Connection, Row, Text, bindparam, func, insert, select, type_coerce, update
+from sqlalchemy import Connection, Row, Text, bindparam, func, select, type_coerce, update
 
+from asktell.store.bulk import insert_columns
 from asktell.store.paging import following
 from asktell.store.tables import observations as table
 
@@ -60,7 +62,6 @@ _OVERDUE = _PENDING.where(table.c.offered_at <= bindparam("cutoff"))
 _CHANGED = select(
     *(table.c[name] for name in ("id", "status", "parameters", "suggested", "values", "std"))
 ).where(_MINE, table.c.revision > bindparam("revision"))
-_INSERT = insert(table)
 _UPDATE = update(table).where(table.c.id == bindparam("wanted"))
 
 
@@ -144,10 +145,10 @@ def _columns(row: Observation, revision: int) -> dict[str, Any]:
 def add(
     connection: Connection, experiment_id: int, revision: int, rows: Sequence[Observation]
 ) -> None:
-    owned = [
-        {"id": row.id, "experiment_id": experiment_id, **_columns(row, revision)} for row in rows
-    ]
-    connection.execute(_INSERT, owned)
+    columns: dict[str, Iterable[Any]] = {name: map(attrgetter(name), rows) for name in _FIELDS}
+    columns["status"] = map(str, columns["status"])
+    columns |= {"experiment_id": [experiment_id] * len(rows), "revision": [revision] * len(rows)}
+    insert_columns(connection, table, columns)
 
 
 def replace(connection: Connection, revision: int, rows: Sequence[Observation]) -> None:
