@@ -43,6 +43,7 @@ def test_a_missing_or_doubtful_column_is_named(experiment, header, columns, caus
     ("unit", "table"),
     [
         ("°C", "x (K),y\n1,2"),
+        ("°C", "x（K）,y\n1,2"),
         ("°C", "x /°F,y\n1,2"),
         ("°C", "x,y\nF,\n1,2"),
         ("min", "X [s],y\n1,2"),

@@ -10,7 +10,7 @@ from tests.sheets.files import FIRST_SHEET, as_rows, delimited, part, records_of
 from tests.support.lab import categorical
 
 FORMULAS = ["=1+1", "+1", "-2 °C", "@SUM(A1)", "\t=1", "'=quoted"]
-NOTES = [*FORMULAS, "<script>alert(1)</script>", 'a "b", c;\nd', "<r>x</r>", "_x0041_", " a & b "]
+NOTES = [*FORMULAS, "<script>alert(1)</script>", 'a "b", c;\r\nd', "\x1b[1m", "_x0041_", " a & b "]
 
 
 def test_a_csv_opens_in_excel(experiment):
@@ -26,6 +26,12 @@ def test_a_csv_opens_in_excel(experiment):
 def test_a_workbook_holds_numbers_as_numbers(experiment):
     send(experiment, delimited([HEADER, *ROWS]))
     assert [row[1:5] for row in rows_of(download(experiment, format="xlsx"))[1:]] == ROWS
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+def test_an_empty_experiment_exports_its_header(plain, kind):
+    (header,) = rows_of(download(plain, format=kind))
+    assert header[:3] == ["asktell_id", "x", "y"]
 
 
 def test_a_european_csv_has_semicolons_and_numbers_that_read_one_way(sqlite_lab):

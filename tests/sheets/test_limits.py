@@ -3,6 +3,8 @@
 import io
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import pytest
+
 from tests.sheets.files import FIRST_SHEET, part, with_part, workbook, writing
 
 TABLE = [["x", "y"], [1, 2]]
@@ -52,5 +54,6 @@ def test_a_sheet_may_not_declare_entities(plain):
     assert plain.refused("import", file).status == 422
 
 
-def test_a_text_file_may_not_be_too_wide(plain):
-    assert plain.refused("import", "x,y" + ",z" * 2000).status == 413
+@pytest.mark.parametrize(("columns", "rows"), [(2001, 1), (2000, 5001)])
+def test_a_text_file_may_not_span_too_much(plain, columns, rows):
+    assert plain.refused("import", "x,y" + "," * (columns - 2) + "\n" * rows).status == 413

@@ -10,7 +10,7 @@ from itertools import islice
 from charset_normalizer import from_bytes
 
 from asktell.definition.errors import Invalid
-from asktell.sheets.cells import Grid, Row, check_size
+from asktell.sheets.cells import MAX_CELLS, Grid, Row, check_size
 from asktell.sheets.numbers import Mark, printed
 
 # In order of preference: a comma is the likeliest to be part of a cell.
@@ -43,12 +43,14 @@ def read_delimited(data: bytes, encoding: str, fit: Callable[[list[Row]], tuple[
         start = text[: 2**20]
         delimiter = max(DELIMITERS, key=lambda each: fit(_sample(start, each)))
     rows: list[Row] = []
-    width = 1
+    width, most_rows = 1, MAX_CELLS
     try:
         for row in _split(text, delimiter, strict=True):
             rows.append(row)
-            width = max(width, len(row))
-            check_size(len(rows), width)
+            if len(row) > width or len(rows) > most_rows:
+                width = max(width, len(row))
+                check_size(len(rows), width)
+                most_rows = MAX_CELLS // width
     except csv.Error as error:
         detail = f"Row {len(rows) + 1} has a stray or unclosed quotation mark, or a huge cell"
         raise Invalid(f"/rows/{len(rows) + 1}", f"{detail} ({error})") from None

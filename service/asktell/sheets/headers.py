@@ -32,6 +32,7 @@ _SYNONYMS = {
     )
     for spelling in spellings.split()
 }
+_FULL_WIDTH = str.maketrans("（）［］／％", "()[]/%")
 _LONGEST = 500
 
 
@@ -42,7 +43,7 @@ def key(text: str) -> str:
 
 def split_unit(header: str) -> tuple[str, str]:
     """`Temp (°C)`, `Temp [°C]`, `Temp /°C` and `Temp in °C` are each `Temp` and `°C`."""
-    header = " ".join(header.split())
+    header = " ".join(header.translate(_FULL_WIDTH).split())
     for suffix in _SUFFIXES if len(header) < _LONGEST else ():
         if match := suffix.fullmatch(header):
             return match[1], match[2].strip()

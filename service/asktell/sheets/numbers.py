@@ -22,7 +22,7 @@ _SHAPES: dict[Mark, re.Pattern[str]] = {
     "point": re.compile(_SHAPE % (",", ".")),
     "comma": re.compile(_SHAPE % (".", ",")),
 }
-_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _LONGEST = 100
 
 
@@ -72,4 +72,4 @@ def printed(number: float, mark: Mark) -> str:
     if mark == "point":
         return text
     text = text.replace(".", ",")
-    return f"{text}0" if _LIKE_THOUSANDS.fullmatch(text) else text
+    return f"{text}0" if LIKE_THOUSANDS.fullmatch(text) else text

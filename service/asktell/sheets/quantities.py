@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import filterfalse
 
 from asktell.definition.errors import quoted
 from asktell.definition.parameters import MAX_MAGNITUDE
 from asktell.sheets.cells import Cell, as_text, rows_called
 from asktell.sheets.headers import same_unit
-from asktell.sheets.numbers import Mark, Written, last_digit, written
+from asktell.sheets.numbers import LIKE_THOUSANDS, Mark, Written, last_digit, written
 from asktell.sheets.tables import Column, Table
 
 _PLAIN: dict[Mark, re.Pattern[str]] = {
@@ -41,6 +42,8 @@ class NumberReader:
     def __init__(self, table: Table, columns: Sequence[Column], mark: Mark | None) -> None:
         self._table = table
         self._given = mark
+        # Those who group thousands with points separate cells with semicolons.
+        self._presumed: Mark | None = None if table.grid.delimiter == ";" else "point"
         marks = {mark} if mark else _marks_in(columns) or _marks_in(table.columns)
         #: The file's decimal mark, if anything settles it.
         self.mark = marks.pop() if len(marks) == 1 else None
@@ -84,22 +87,21 @@ class NumberReader:
     def _read_plain(self, column: Column) -> Numbers | None:
         """The usual column, at once: nothing but blanks and bare numbers under a settled mark."""
         cells = column.cells
-        texts = [cell for cell in cells if isinstance(cell, str) and cell]
-        if texts:
-            joined = "\n".join(texts)
-            mark = _first_mark(texts) if "." in joined or "," in joined else "point"
-            if mark is None or self._given not in (None, mark):
-                return None
-            if not _PLAIN[mark].fullmatch(joined):
-                return None
-            if mark == "comma":
-                cells = [c.replace(",", ".") if isinstance(c, str) else c for c in cells]
+        texts = [cell for cell in cells if isinstance(cell, str)]
+        joined = "\n".join(texts)
+        mark: Mark | None = "point"
+        if "." in joined or "," in joined:
+            mark = self._given or _first_mark(texts) or self.mark or self._presumed
+        if mark is None or not _PLAIN[mark].fullmatch(joined):
+            return None
+        if mark == "comma":
+            cells = [c.replace(",", ".") if isinstance(c, str) else c for c in cells]
         try:
             values = [None if cell == "" else float(cell) for cell in cells]
         except ValueError:
             return None
-        in_range = all(abs(value) <= MAX_MAGNITUDE for value in values if value)
-        return Numbers(values, cells) if in_range else None
+        largest = max(map(abs, filter(None, values)), default=0)
+        return Numbers(values, cells) if largest <= MAX_MAGNITUDE else None
 
     def _notation(self, cell: str, number: Written, mark: Mark | None) -> str:
         readings = number.readings
@@ -107,9 +109,8 @@ class NumberReader:
             raise ValueError(f"is not a number with decimal={self._given}")
         if not number.is_ambiguous:
             return next(iter(readings.values()))
-        # Those who group thousands with points separate cells with semicolons.
-        if mark is None and "," not in cell and self._table.grid.delimiter != ";":
-            mark = "point"
+        if mark is None and "," not in cell:
+            mark = self._presumed
         if mark is None:
             raise ValueError(
                 f"could be {readings['point']} or {readings['comma']}, and nothing else in the "
@@ -128,7 +129,8 @@ def _marks_in(columns: Iterable[Column]) -> set[Mark]:
 
 def _first_mark(cells: Iterable[Cell]) -> Mark | None:
     marked = (c for c in cells if isinstance(c, str) and ("." in c or "," in c))
-    shown = (_mark_shown(n) for n in map(written, marked) if n and n.unit in ("", "%"))
+    telling = map(written, filterfalse(LIKE_THOUSANDS.fullmatch, marked))
+    shown = (_mark_shown(n) for n in telling if n and n.unit in ("", "%"))
     return next(filter(None, shown), None)
 
 

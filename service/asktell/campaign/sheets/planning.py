@@ -183,7 +183,7 @@ class Planning:
         return Step(news, "unchanged" if after == row else "updated", row, after, detail)
 
     def _flag_edits(self, steps: list[Step], unclaimed: Mapping[int, Observation]) -> None:
-        """A value that was edited in a growing sheet looks like a replicate, so the user is told."""
+        """A value edited in a growing sheet looks like a replicate, so the user is told."""
         if not unclaimed or not any(step.before and step.entry.id is None for step in steps):
             return
         names = self._sheet.setup.parameters
