@@ -101,9 +101,10 @@ def test_a_percentage_is_a_fraction_where_the_definition_says_so(sqlite_lab):
     assert "In column B ('y'), '85%' is read as 85 (row 2)." in reply["warnings"]
 
 
-def test_a_workbook_is_read_as_it_shows(plain):
-    file = io.BytesIO()
-    with writing(file, Data=[["x", "y"], [1], [1], [1], [1]]) as book:
+@pytest.mark.parametrize("width", [2, 30])
+def test_a_workbook_is_read_as_it_shows(plain, width):
+    file, header = io.BytesIO(), ["x", "y", *["other"] * (width - 2)]
+    with writing(file, Data=[header, [1], [1], [1], [1]]) as book:
         sheet = book.worksheets()[0]
         sheet.write_number("B2", 0.684, book.add_format({"num_format": "0.0%"}))
         sheet.write_formula("B3", "=A3*7", value=7)

@@ -24,6 +24,9 @@ _LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*]')
 _TEXT_ENDS = re.compile(rb"</(?:\w+:)?si>")
 # A cell as spreadsheets write it, in columns A to Z of the first 199,999 rows, is harmless.
 _UNUSUAL_CELL = re.compile(rb'<c(?! r="[A-Z]1?\d{1,5}"(?: [st]="\w+")*/?>)[\s/>]')
+_CELL = re.compile(
+    rb'<c r="\w+"(?: s="(?P<style>\w+)"| t="\w+")*>[^<]*+(?:<(?!/?c[ >])[^<]*+)*+</c>'
+)
 
 
 @dataclass
@@ -67,16 +70,26 @@ class Package:
 
     def survey(self, sheet: str) -> Survey:
         xml = self._read(self._parts[sheet])
-        is_plain = (
+        is_harmless = (
             b"<sheetData>" in xml
-            and not any(tag in xml for tag in (b":c ", b":c>", b"<f>", b"<f ", b"<!DOCTYPE"))
-            and not any(f' s="{style}"'.encode() in xml for style in self._percent_styles)
+            and not any(tag in xml for tag in (b":c ", b":c>", b"<!DOCTYPE"))
             and max(self._text_sizes) * xml.count(b't="s"') <= MAX_UNPACKED_BYTES
             and not _UNUSUAL_CELL.search(xml)
         )
-        if is_plain:
-            return Survey()
+        if is_harmless:
+            xml = _formulas_and_percentages(xml, self._percent_styles)
         return _Walk(self._percent_styles, self._text_sizes, self._stale).through(xml)
+
+
+def _formulas_and_percentages(xml: bytes, percent_styles: set[str]) -> bytes:
+    """A sheet of these cells alone, as a walk through a million others takes seconds."""
+    styles = set(re.findall(rb' s="(\d+)"', xml)) & set(map(str.encode, percent_styles))
+    cells = [
+        match[0]
+        for match in (_CELL.finditer(xml) if styles or b"<f" in xml else ())
+        if match["style"] in styles or b"<f" in match[0]
+    ]
+    return b"<sheetData>%b</sheetData>" % b"".join(cells)
 
 
 def _percent_styles(styles: Element) -> set[str]:
