@@ -130,6 +130,9 @@ def test_a_whole_campaign(page, sqlite_lab):
     for plot in ("Progress", "Predicted against measured", "What matters", "Along", "Map of"):
         expect(page.locator("figure", has_text=plot).locator("svg").first).to_be_visible()
 
+    page.get_by_role("combobox", name="Along").select_option("Ligand")
+    expect(page.get_by_role("heading", name="Map of Ligand and Temperature")).to_be_visible()
+
     follow(page, "Spreadsheets")
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV", exact=True).click()

@@ -98,6 +98,9 @@ def _parameter(row: Body, before: Body, i: int) -> Body:
         descriptors = before.get("descriptors", {})
         kept = {value: descriptors[value] for value in values if value in descriptors}
         parameter |= {"values": values, "descriptors": kept}
+    for end in ("low", "high"):
+        if end in _KEYS.get(kind, ()) and end not in parameter:
+            raise Invalid(pointer_to("parameters", i, end), "Give both ends of the range")
     if parameter.get("values") == []:
         raise Invalid(pointer_to("parameters", i, "values"), "List at least one value")
     return parameter | {"type": kind}

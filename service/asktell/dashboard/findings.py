@@ -1,7 +1,7 @@
 """Shares what a model says of one revision between a page's parts and between its viewers."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
 
 from asktell.campaign import inference, report
@@ -28,12 +28,13 @@ class Findings:
         self._lock = threading.Lock()
 
     def report(self, call: Call, name: str) -> report.Report:
-        return self._once(call, name, "report", lambda: report.report(call, name))
+        return self.once(call, name, "report", lambda: report.report(call, name))
 
     def best(self, call: Call, name: str) -> inference.BestReply:
-        return self._once(call, name, "best", lambda: inference.best(call, name, {}))
+        return self.once(call, name, "best", lambda: inference.best(call, name, {}))
 
-    def _once(self, call: Call, name: str, kind: str, work: Callable[[], T]) -> T:
+    def once(self, call: Call, name: str, kind: Hashable, work: Callable[[], T]) -> T:
+        """`kind` must name all that the work depends on, beside the experiment."""
         experiment = call.read(name)
         key = call.service.database.epoch, experiment.id, experiment.revision, kind
         with self._lock:

@@ -37,11 +37,10 @@ class Plane:
         return x
 
     def distances(self, x: Array) -> Array:
-        """The root mean square over the other parameters, in ranges. Another category is far."""
+        """In shares of the other parameters' ranges. Another category is a whole range away."""
         axes = self._space.axes
         gaps = axes.to_unit(x) - axes.to_unit(self.points(x[:, self.columns]))
-        squares = np.where(axes.categorical, x.shape[1] * (gaps != 0), gaps**2)
-        return np.asarray(np.sqrt(squares.sum(axis=1) / max(x.shape[1] - len(self.columns), 1)))
+        return np.asarray(np.linalg.norm(np.where(axes.categorical, gaps != 0, gaps), axis=1))
 
     def _balance(self, x: Array, total: Form) -> None:
         """The other parts of a mixture keep their proportions, as far as their bounds allow."""

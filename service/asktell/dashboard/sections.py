@@ -16,6 +16,7 @@ from asktell.engine.arrays import Array, Mask
 from asktell.engine.search.ranking import UNDEFINED
 from asktell.engine.space.space import Space, placed
 
+CHOICES = ("outcome", "along", "against")
 _ALONG, _ACROSS = 80, 30
 MAX_CATEGORIES = 20
 
@@ -36,7 +37,7 @@ class Cut:
 @dataclass(frozen=True)
 class Sections:
     snapshot: Snapshot
-    #: What may be chosen for `outcome`, `along` and `against`, and what is.
+    #: What may be chosen for each of `CHOICES`, and what is.
     choices: dict[str, list[str]]
     chosen: dict[str, str]
     cuts: list[Cut]

@@ -22,6 +22,7 @@ def snippets(server: str, definition: Definition) -> list[Snippet]:
     zeros = json.dumps(dict.fromkeys(outcomes, 0.0))
     address = f"{server}/v1/experiments/{name}"
     arguments = " ".join(f"'{{{parameter}}}'" for parameter in parameters)
+    key = f"asktell keys create rig-1 --role instrument --experiment {name}"
     python = f"""\
 import asktell
 
@@ -48,6 +49,7 @@ echo "$point" | jq '{{id, values: {zeros}}}' |
 asktell run {name} --url {shlex.quote(server)} -- ./measure {arguments}
 """
     return [
+        Snippet("A key for the rig, made on the server", key),
         Snippet("Python", python),
         Snippet("curl and jq", curl),
         Snippet("Any program", program),

@@ -23,7 +23,6 @@ _SHAPES = {
     "distant": _DOT,
     # The round ends of a line of no length, which is short to write and quick to draw.
     "measured crowded": "h0",
-    "distant crowded": "h0",
     "best": "m-5.5 0a5.5 5.5 0 1011 0 5.5 5.5 0 10-11 0",
     "pending": _DIAMOND,
     "expected": _DIAMOND,
@@ -78,10 +77,10 @@ class Canvas:
         self._legend: dict[str, str] = {}
 
     def across(self, x: ArrayLike) -> Array:
-        return self.left + self._x.share(x).clip(-1, 2) * (self.right - self.left)
+        return np.asarray(self.left + self._x.share(x).clip(-1, 2) * (self.right - self.left))
 
     def up(self, y: ArrayLike) -> Array:
-        return self.bottom - self._y.share(y).clip(-1, 2) * (self.bottom - self.top)
+        return np.asarray(self.bottom - self._y.share(y).clip(-1, 2) * (self.bottom - self.top))
 
     def add(self, markup: str) -> None:
         self._marks.append(markup)
@@ -110,7 +109,7 @@ class Canvas:
         shown = np.flatnonzero((abs(shares - 0.5) <= 0.501).all(axis=1))
         x, y = np.asarray(x)[shown], np.asarray(y)[shown]
         if describe is None or len(shown) > MAX_LINKED:
-            if len(shown) > MAX_LINKED and f"{kind} crowded" in _SHAPES:
+            if kind == "measured" and len(shown) > MAX_LINKED:
                 kind += " crowded"
             spots = dict.fromkeys(self._spots(x, y, decimals=0))
             self.path(kind, "".join(f"M{spot}{_SHAPES[kind]}" for spot in spots), label)

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from asktell.dashboard import formats
 from asktell.dashboard.plots import raster
-from asktell.dashboard.plots.canvas import Canvas, Figure, links, tag, text
+from asktell.dashboard.plots.canvas import MAX_LINKED, Canvas, Figure, links, tag, text
 from asktell.dashboard.plots.scales import Scale
 from asktell.dashboard.sections import Cut, Sections
 from asktell.definition.parameters import Categorical
@@ -17,8 +17,7 @@ from asktell.engine.arrays import Array, Indices
 
 _WIDTH = 600
 # A result is near a cut within this share of the other parameters' ranges.
-_NEAR = 0.15
-_MAX_RESULTS = 600
+_NEAR = 0.2
 # From low to high. Lightness falls steadily, so it reads in grey and with any colour vision.
 _RAMP = np.array([[250, 250, 225], [186, 226, 190], [98, 188, 198], [62, 138, 198]])
 _SHADES = np.column_stack(
@@ -53,8 +52,8 @@ class _Drawing:
             sentences.append(f"Held at {', '.join(held)}.")
         if balancing := ", ".join(self._titles[name] for name in plane.balancing):
             sentences.append(f"The total is made up with {balancing}.")
-        if len(self._measured) > _MAX_RESULTS:
-            sentences.append(f"The {_MAX_RESULTS} nearest results are drawn.")
+        if len(self._measured) > MAX_LINKED:
+            sentences.append(f"The {MAX_LINKED} nearest results are drawn.")
         return " ".join(sentences)
 
     def _scale(self, j: int, grid: Array) -> Scale:
@@ -69,7 +68,7 @@ class _Drawing:
         """Those far from the cut are faint, as the model need not pass through them."""
         distances = self.cut.plane.distances(self.rows.x[self._measured])
         # Among equals, the newest.
-        order = np.lexsort((-self._measured, distances))[:_MAX_RESULTS]
+        order = np.lexsort((-self._measured, distances))[:MAX_LINKED]
         rows, near = self._measured[order], distances[order] <= _NEAR
         self._dots(canvas, rows[~near], heights, "distant", "measured at other settings")
         self._dots(canvas, rows[near], heights, "measured", "measured")
@@ -175,7 +174,7 @@ def _paint(canvas: Canvas, shades: Array, left: float, right: float) -> None:
 
 def _colour_key(canvas: Canvas, colours: Scale) -> None:
     left = canvas.right + 12
-    _paint(canvas, np.arange(len(_SHADES)).repeat(20)[:, None], left, left + 12)
+    _paint(canvas, np.arange(len(_SHADES), dtype=float).repeat(20)[:, None], left, left + 12)
     for value, label in colours.ticks():
         at = canvas.bottom - float(colours.share(value)) * (canvas.bottom - canvas.top)
         canvas.add(text(label, left + 17, at + 4, "start"))

@@ -49,12 +49,19 @@ async def show_analysis(visit: Visit, experiment: str) -> Response:
 @router.get("/live/surface")
 async def show_surface(visit: Visit, experiment: str) -> Response:
     findings: Findings = visit.request.app.state.findings
+    wanted = {key: visit.request.query_params.get(key, "") for key in sections.CHOICES}
 
-    def more(view: View) -> Context:
+    def draw(view: View) -> Context:
         best = findings.best(view.call, view.name)
         snapshot = view.call.service.snapshots.of(view.stored)
-        found = sections.sections(view.call, snapshot, best, visit.request.query_params)
-        return {"sections": found, "figures": list(surface.figures(found)) if found else []}
+        if (found := sections.sections(view.call, snapshot, best, wanted)) is None:
+            return {"choices": {}}
+        figures = list(surface.figures(found))
+        return {"choices": found.choices, "chosen": found.chosen, "figures": figures}
+
+    def more(view: View) -> Context:
+        kind = "surface", view.revision, *wanted.values()
+        return findings.once(view.call, view.name, kind, lambda: draw(view))
 
     return await live_part(visit, experiment, "surface", more, visit.lanes.slow)
 
