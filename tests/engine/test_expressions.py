@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from asktell.definition.expressions import Expression
 from asktell.definition.linear import linear_comparisons
 
-POINTS = [dict(a=a, b=b, s=s) for a in (-2, 0, 1, 3) for b in (-1, 0, 2) for s in (0, 1, 2)]
+POINTS = [{"a": a, "b": b, "s": s} for a in (-2, 0, 1, 3) for b in (-1, 0, 2) for s in (0, 1, 2)]
 SOLVENTS = ["THF", "water", "a^b if"]
 
 numbers = st.recursive(

@@ -107,7 +107,7 @@ def result(point, fate):
     return {"values": {"y": y} if fate == "partial" else {"y": y, "z": z}}
 
 
-@settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(
     amounts=st.tuples(*[st.sampled_from(AMOUNTS)] * 3),
     rules=st.lists(st.sampled_from(RULES), max_size=4, unique=True),

@@ -237,3 +237,21 @@ def test_a_hundred_parameters_and_a_batch_of_384(sqlite_lab):
     experiment.run(lambda **point: sum(point.values()), 1, count=8)
     points = table(experiment.ask(384))
     assert len(np.unique(points, axis=0)) == 384
+
+
+@pytest.mark.parametrize("pooled", [False, True])
+def test_crowded_levels_of_a_list_are_told_apart(sqlite_lab, pooled):
+    days = [1, 2, 3, 5, 7, 10, 14, 21, 28, 56, 90, 180, 365, 730, 1460]
+    age = real("age", 1, 1460) if pooled else {"name": "age", "type": "discrete", "values": days}
+    pool = [{"age": day} for day in days] if pooled else []
+
+    def error(warp):
+        model = {"name": "gp", "warp": warp}
+        outcomes = [{"name": "y", "goal": "learn"}]
+        keys = {"outcomes": outcomes, "model": model, "candidates": pool}
+        experiment = sqlite_lab.create(parameters=[age], **keys)
+        experiment.tell_points([{"age": day} for day in days[::2]], lambda age: math.log(age))
+        predictions = experiment.predict(*({"age": day} for day in days[1::2]))["predictions"]
+        return np.abs([p["y"]["mean"] for p in predictions] - np.log(days[1::2])).mean()
+
+    assert error(warp=True) < min(0.15, error(warp=False) / 2)

@@ -13,6 +13,7 @@ from asktell.campaign.resuming import resumable
 from asktell.campaign.snapshots import Snapshot
 from asktell.definition.errors import pointer_to
 from asktell.engine import NoFeasiblePoint, Planner, Request, SpaceExhausted, Suggestion
+from asktell.engine.lazy import lazy
 from asktell.store.observations import Observation, Point
 
 
@@ -40,15 +41,11 @@ class Plan:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.new: list[Suggestion] = []
-        self._planner: Planner | None = None
 
-    # Not a cached_property: in Python 3.11, all instances would wait on its one lock.
-    @property
+    @lazy
     def planner(self) -> Planner:
-        if self._planner is None:
-            seen = self.snapshot
-            self._planner = Planner(seen.problem, seen.evidence, seen.experiment.memory)
-        return self._planner
+        seen = self.snapshot
+        return Planner(seen.problem, seen.evidence, seen.experiment.memory)
 
     def answer(self, request: AskRequest, pending: list[Observation]) -> Answer:
         """`pending` holds the points that the client may get back."""

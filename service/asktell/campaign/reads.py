@@ -16,7 +16,7 @@ from asktell.store.columns import LARGEST_ID
 from asktell.store.experiments import Experiment
 from asktell.store.observations import Observation, Status
 
-_STATUS = choice("status", tuple(Status))
+_STATUS = choice("status", [status.value for status in Status])
 
 
 def one_observation(connection: Connection, experiment: Experiment, wanted: int) -> Observation:

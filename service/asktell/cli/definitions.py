@@ -5,20 +5,16 @@ import re
 import tomllib
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from asktell.client import Error
-from asktell.sheets.delimited import ENCODINGS
+from asktell.sheets.text import decoded
 
 _EXCERPT = 80
 
 
 def read_definition(data: bytes, name: str) -> dict[str, Any]:
-    # With next to no sample, the library goes by the byte-order mark and by what decodes.
-    match = from_bytes(data, steps=1, chunk_size=1, threshold=1, cp_isolation=ENCODINGS).best()
-    if match is None:
+    if (text := decoded(data)) is None:
         raise Error(f"{name} is not text. Save it as JSON or TOML.")
-    text = str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise Error(f"{name} is empty.")
     # No TOML document starts with a brace.

@@ -79,8 +79,9 @@ class Definition(Strict):
 
     @property
     def _design_size(self) -> int:
-        """Enough to try each category once. From then on the model picks better than a design."""
-        sizes = [len(p.values) for p in self.parameters if isinstance(p, Categorical)]
+        """Enough to try each category that only a trial can tell about. Then the model is best."""
+        categories = [p for p in self.parameters if isinstance(p, Categorical)]
+        sizes = [len(p.values) for p in categories if not p.descriptors]
         return min(max([_SMALLEST_DESIGN, *sizes]), _LARGEST_DESIGN)
 
     @cached_property

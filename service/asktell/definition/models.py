@@ -66,6 +66,11 @@ class Gp(Strict):
     ] = "likelihood"
     warp: Flag = True
 
+    @property
+    def warps(self) -> bool:
+        """Fixed hyperparameters are on the scales that the user sees, so they rule a warp out."""
+        return self.warp and not isinstance(self.hyperparameters, Hyperparameters)
+
 
 class RandomForest(Strict):
     """A random forest, whose uncertainty is the spread of its trees."""

@@ -65,7 +65,7 @@ class Design:
         cube = inset + (1 - 2 * inset) * cube
         # Every category is dealt once before any is dealt again.
         axes = self._space.axes
-        for j in np.flatnonzero(axes.categorical):
+        for j in np.flatnonzero(axes.categorical).tolist():
             deal, card = divmod(index, size := int(axes.levels[j]))
             order = np.random.default_rng([self._problem.seed, j, deal]).permutation(size)
             cube[0, j] = (order[card] + 0.5) / size
@@ -79,8 +79,8 @@ class Design:
         """One Latin hypercube after another, each of `initial.count` points."""
         block, row = divmod(index, self._count)
         rng = np.random.default_rng([self._problem.seed, block])
-        strata = [rng.permutation(self._count)[row] for _ in self._space.names]
-        return np.asarray([strata + rng.random((row + 1, len(strata)))[row]]) / self._count
+        strata = np.array([rng.permutation(self._count)[row] for _ in self._space.names])
+        return np.atleast_2d((strata + rng.random((row + 1, len(strata)))[row]) / self._count)
 
     @lazy
     def _cloud_points(self) -> Array:

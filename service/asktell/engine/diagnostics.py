@@ -6,14 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from asktell.definition.models import RandomForest
 from asktell.definition.outcomes import OBJECTIVE
 from asktell.engine.arrays import Array
 from asktell.engine.beliefs import Beliefs
 from asktell.engine.evidence import Evidence, Memory
 from asktell.engine.models.gp import GaussianProcess
-from asktell.engine.models.model import Z95, Model
-from asktell.engine.models.regressor import Regressor
+from asktell.engine.models.model import Z95
 from asktell.engine.predictions import predictions
 from asktell.engine.problem import Problem, objective_values
 from asktell.engine.reads import fitted
@@ -59,7 +57,7 @@ def diagnose(beliefs: Beliefs, evidence: Evidence) -> dict[str, Diagnosis]:
 def _diagnosis(beliefs: Beliefs, evidence: Evidence, j: int) -> Diagnosis:
     model, rows = beliefs.fitted[j], beliefs.rows[j]
     measured, warp = evidence.y[rows, j], model.warp
-    mean, std = _left_out(model)
+    mean, std = model.left_out()
     predicted, working = warp.own(mean), warp.working(measured)
     coverage = float(np.mean(np.abs(working - mean) <= Z95 * std))
     # Other models have no noise of their own: what they miss includes their misfit.
@@ -75,18 +73,6 @@ def _diagnosis(beliefs: Beliefs, evidence: Evidence, j: int) -> Diagnosis:
         noise_share=min(noise**2, 1.0),
         suspects=find_suspects(model, beliefs.features(evidence.x[rows]), measured, predicted),
     )
-
-
-def _left_out(model: Model) -> tuple[Array, Array]:
-    """A forest is slow to refit, and need not be: a third of its trees never saw each result."""
-    if isinstance(model, Regressor) and isinstance(model.settings, RandomForest):
-        unseen = np.ones((len(model.estimator.estimators_), model.size), dtype=bool)
-        for tree, rows in enumerate(model.estimator.estimators_samples_):
-            unseen[tree, rows] = False
-        if unseen.any(axis=0).all():
-            mean = np.mean(model._trees(model.z), axis=0, where=unseen)
-            return mean, np.full(model.size, np.sqrt(np.mean((mean - model.y) ** 2)))
-    return model.left_out()
 
 
 def errors(truth: Array, predicted: Array) -> dict[str, float]:

@@ -83,10 +83,12 @@ class Stencil(Probe):
     def _predicted(self, model: Model) -> tuple[Array, Array]:
         assert isinstance(model, GaussianProcess)
         features = self.space.features
-        mean, std, *gradients = model.posterior.slopes(features.of(self._centres))
+        z, nudged = features.of(self._centres), self._centres.copy()
+        nudged[:, self._columns] += STEP
+        mean, std, *gradients = model.posterior.slopes(z)
         columns = np.searchsorted(features.numeric, self._columns)
         both = np.zeros((2, len(mean), 1 + len(columns)))
-        both[:, :, 1:] = np.array(gradients)[:, :, columns] * STEP
+        both[:, :, 1:] = (np.array(gradients) * (features.of(nudged) - z))[:, :, columns]
         both[0] += mean[:, None]
         both[1] += std[:, None]
         return both[0].ravel(), np.maximum(both[1], std[:, None] / 2).ravel()

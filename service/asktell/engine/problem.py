@@ -24,7 +24,7 @@ class Problem:
 
     def __init__(self, definition: Definition, pool: Array | None = None) -> None:
         self.definition = definition
-        self.space = Space(definition)
+        self.space = Space(definition, pool)
         self.domain = Domain(self.space, pool)
         self.seed = definition.seed or 0
         formula = definition.formula

@@ -7,15 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from charset_normalizer import from_bytes
-
 from asktell.definition.errors import Invalid
 from asktell.sheets.cells import MAX_CELLS, Grid, Row, check_size
 from asktell.sheets.numbers import Mark, printed
+from asktell.sheets.text import decoded
 
 # In order of preference: a comma is the likeliest to be part of a cell.
 DELIMITERS = "\t;,|"
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 SAMPLE_ROWS = 200
 
 _DECLARED = re.compile(r'"?sep=([^\w"\r\n])"?[,;\t]*(?:\r\n|\r|\n)')
@@ -25,14 +23,9 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 def read_delimited(data: bytes, encoding: str, fit: Callable[[list[Row]], tuple[int, int]]) -> Grid:
     """`fit` rates the first rows, as each delimiter splits them."""
-    # The library judges a sample by how much it is like prose, and a table with one ° in it comes
-    # out as Big5. With next to no sample, it goes by the byte-order mark and by what decodes.
-    encodings = [encoding] if encoding else ENCODINGS
-    match = from_bytes(data, steps=1, chunk_size=1, threshold=1, cp_isolation=encodings).best()
     advice = "a CSV, TSV or xlsx file. If it is text, name its 'encoding'"
-    if match is None:
+    if (text := decoded(data, encoding)) is None:
         raise Invalid("", f"This is not {advice}")
-    text = str(match).lstrip("\ufeff")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise Invalid("", f"Line {line} holds a NUL character, so this is not {advice}")

@@ -4,20 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from asktell.definition.acquisitions import Igs, Nipv, Sgsx
+from asktell.definition.acquisitions import Igs, Nipv, Sgsx, Std
 from asktell.definition.models import Gp
 from asktell.engine.acquisitions import distance, pareto, uncertainty
 from asktell.engine.acquisitions.score import Score, mean_of
 from asktell.engine.acquisitions.situation import Situation
 from asktell.engine.arrays import Array
 from asktell.engine.goals import Goal
-from asktell.engine.knobs import K
 from asktell.engine.probe import Probe
 
 # On the standardised scale: a smaller improvement is not worth an experiment.
-_LEAST_IMPROVEMENT = K("xi", 1e-3)
+_LEAST_IMPROVEMENT = 1e-3
 # With less than this to expect anywhere, the model has nothing left to refine, and explores.
-_LEAST_EXPECTED = K("least", 1e-6)
+_LEAST_EXPECTED = 1e-6
+# As a share of the ranges.
+_NEAR = 0.01
+# For each parameter at a bound: the cost in log gain, and the discount on σ.
+_EDGE_COST, _EDGE_DOUBT = 0.5, 0.3
 
 
 def auto(situation: Situation) -> Score:
@@ -42,8 +45,7 @@ def _learn(goal: Goal, situation: Situation) -> Score:
 
 def _improve(goal: Goal, situation: Situation) -> Score:
     """Expected improvement on the best posterior mean, so that no lucky result sets the bar."""
-    noise = situation.beliefs.models[goal.inputs[0]].noise
-    bar = np.array([situation.believed.best(goal) + _LEAST_IMPROVEMENT + K("xi_noise", 0) * noise])
+    bar = np.array([situation.believed.best(goal) + _LEAST_IMPROVEMENT])
     span = goal.scale * (np.ptp(situation.known_values(goal)) or 1)
     return Score(
         lambda probe: goal.log_gain(probe, bar)[0],
@@ -55,36 +57,32 @@ def _improve(goal: Goal, situation: Situation) -> Score:
 
 def _thrifty(score: Score, situation: Situation) -> Score:
     """Three discounts on a gain, each against a way in which it wastes experiments."""
-    beliefs = situation.beliefs
-    space, extent = beliefs.space, beliefs.problem.domain.extent
+    beliefs, problem = situation.beliefs, situation.beliefs.problem
     noises = {j: beliefs.models[j].noise for goal in beliefs.goals for j in goal.inputs}
-    numeric = space.features.numeric
-    near = (K("near", 0.01) * extent.min()) ** 2
+    numeric, repeats = beliefs.space.features.numeric, problem.definition.repeats
+    near = (_NEAR * problem.domain.extent.min()) ** 2
 
     def rank(probe: Probe) -> Array:
-        # Beside a known point, only a predicted improvement counts, and not mere doubt.
-        doubt = 1.0
-        if near:
-            squares = situation.squared_distances(probe).min(axis=1)
-            doubt = (squares + 1e-3 * near) / (squares + near)
         # A model is least sure at the bounds, but a point there teaches least about the rest.
         edges = np.square(np.square(2 * probe.u[:, numeric] - 1)).sum(axis=1)
-        doubt = (
-            doubt
-            * K("inflate", 1)
-            / (1 + K("edge_std", 0.3) * edges / np.sqrt(max(len(numeric), 1)))
-        )
+        doubt = 1 / (1 + _EDGE_DOUBT * edges / np.sqrt(max(len(numeric), 1)))
+        if not repeats:
+            # Beside a known point, only a predicted improvement counts, and not mere doubt.
+            squares = situation.squared_distances(probe).min(axis=1)
+            doubt *= (squares + 1e-3 * near) / (squares + near)
         # A measurement adds little where the model is already surer than the noise.
         novelty = sum(_novelty(probe.moments(j)[1], noise) for j, noise in noises.items())
         gain = score.rank(probe.doubting(doubt, noises))
-        return np.asarray(
-            gain + K("aug", 1) * np.log(novelty / len(noises)) - K("edge", 0.5) * edges
-        )
+        return np.asarray(gain + np.log(novelty / len(noises)) - _EDGE_COST * edges)
 
-    explore = mean_of(
-        [distance.sgsx(Sgsx(form="product"), goal, situation) for goal in beliefs.goals]
-    )
-    return replace(score, rank=rank, worthwhile=np.log(_LEAST_EXPECTED), otherwise=explore)
+    # Where repeats are allowed, every point may be known already, and distance says nothing.
+    explore = [
+        uncertainty.std(Std(), goal, situation)
+        if repeats
+        else distance.sgsx(Sgsx(form="product"), goal, situation)
+        for goal in beliefs.goals
+    ]
+    return replace(score, rank=rank, worthwhile=np.log(_LEAST_EXPECTED), otherwise=mean_of(explore))
 
 
 def _novelty(std: Array, noise: float) -> Array:

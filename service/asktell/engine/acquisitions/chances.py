@@ -10,12 +10,14 @@ from asktell.engine.acquisitions.score import Score
 from asktell.engine.acquisitions.situation import Situation
 from asktell.engine.arrays import Array
 from asktell.engine.beliefs import SUCCESS
-from asktell.engine.knobs import K
 from asktell.engine.normal import log_between
 from asktell.engine.probe import Probe
 
 # Runs are labelled -1 and 1. A point counts as safe where their model is above this.
-_SAFE = K("safe", 0.3)
+_SAFE = 0.3
+# Where runs fail, no value ever corrects a model's hopes, and they would outweigh a mere chance.
+# So scores also fall off once the predicted label is below this.
+_WALL_FOOT, _WALL_STEEPNESS = 0.7, 30.0
 
 
 def weighted(score: Score, situation: Situation) -> Score:
@@ -56,12 +58,8 @@ def log_chance(situation: Situation) -> Callable[[Probe], Array] | None:
             total = total + log_between((low - mean) / std, (high - mean) / std)
         if success is not None:
             mean, std = probe.moments(SUCCESS)
-            total = total + K("fail_power", 1) * log_ndtr((mean - safe) / std)
-            total = (
-                total
-                - K("fail_wall", 30)
-                * np.maximum(K("wall_at", 0.7) - success.warp.own(mean), 0) ** 2
-            )
+            shortfall = np.maximum(_WALL_FOOT - success.warp.own(mean), 0)
+            total = total + log_ndtr((mean - safe) / std) - _WALL_STEEPNESS * shortfall**2
         return total
 
     return chance

@@ -7,12 +7,14 @@ from asktell.engine.acquisitions.score import Score
 from asktell.engine.acquisitions.situation import Situation, Standing
 from asktell.engine.arrays import Array, Indices
 from asktell.engine.goals import Compromise, Goal
-from asktell.engine.knobs import K
 from asktell.engine.probe import Probe
 
 MAX_HYPERVOLUME_GOALS = 3
 # A longer front is thinned to this many points.
 _MAX_FRONT = 100
+# Volumes are measured from below the front by a share of its extent, and by a share of the
+# results' spread, so that a front of one point has room to grow.
+_MARGIN, _PADDING = 0.1, 0.5
 
 
 def nondominated(values: Array) -> Indices:
@@ -71,9 +73,7 @@ def front_of(goals: list[Goal], standing: Standing) -> tuple[Array, Array]:
     front = values[nondominated(values)]
     if len(front) > _MAX_FRONT:
         front = front[spread_out(front, _MAX_FRONT)]
-    return front, front.min(axis=0) - K("ref_margin", 0.1) * np.ptp(front, axis=0) - K(
-        "ref_pad", 0.5
-    )
+    return front, front.min(axis=0) - _MARGIN * np.ptp(front, axis=0) - _PADDING
 
 
 def _boxes(ranks: Indices) -> tuple[Indices, Indices]:

@@ -7,12 +7,11 @@ from asktell.engine.acquisitions.score import Score
 from asktell.engine.acquisitions.situation import Situation
 from asktell.engine.arrays import Array
 from asktell.engine.goals import Goal
-from asktell.engine.knobs import K
 from asktell.engine.models.gp import GaussianProcess
 from asktell.engine.probe import STEP, Probe
 
 # The points over which nipv averages.
-REFERENCE_POINTS = K("reference", 256)
+REFERENCE_POINTS = 256
 
 
 def std(settings: Std, goal: Goal, situation: Situation) -> Score:

@@ -10,7 +10,6 @@ import numpy as np
 from scipy.linalg.lapack import dlauum
 
 from asktell.engine.arrays import Array, Indices, Mask
-from asktell.engine.knobs import K
 from asktell.engine.models.kernels import Kernel
 from asktell.engine.models.posterior import inverse_factor
 from asktell.engine.models.priors import Prior
@@ -18,7 +17,7 @@ from asktell.engine.models.priors import Prior
 _MAX_STEPS = 30
 _LONGEST_STEP = 2.0
 # Stop when a step promises less than this much log probability.
-_CONVERGED = K("converged", 0.03)
+_CONVERGED = 0.03
 
 
 @dataclass(frozen=True)

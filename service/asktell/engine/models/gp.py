@@ -9,7 +9,6 @@ import numpy as np
 from asktell.definition.models import Gp, Hyperparameters
 from asktell.engine.arrays import Array, Indices
 from asktell.engine.evidence import Memory
-from asktell.engine.knobs import K
 from asktell.engine.models.fitting import Criterion, Fit
 from asktell.engine.models.kernels import DEGREES
 from asktell.engine.models.model import Model, Training
@@ -22,7 +21,7 @@ from asktell.engine.space.domain import Domain
 MAX_FITTED = 400
 # A fit that only ever starts from the last one can stay in a poor optimum, so it also starts
 # afresh whenever the results have grown by this factor.
-_RESTART_GROWTH = K("restart", 1.2)
+_RESTART_GROWTH = 1.2
 _MIN_WARPED = 4
 _MAX_NOISE = 1e12
 
@@ -108,9 +107,7 @@ class _Fitter:
         self._settings, self._training = settings, training
         features, size = domain.space.features, len(training.y)
         self._rows = np.linspace(0, size - 1, min(size, MAX_FITTED)).astype(int)
-        fixed = settings.hyperparameters
-        warps = settings.warp and training.warpable and size >= _MIN_WARPED
-        members = len(FAMILY) if warps and not isinstance(fixed, Hyperparameters) else 1
+        members = len(FAMILY) if settings.warps and training.warpable and size >= _MIN_WARPED else 1
         self.choice = WarpChoice(training.y, training.sign, members, self._rows)
         # Categories that no result has add nothing to any distance.
         self._columns = np.flatnonzero(training.z.any(axis=0))
@@ -119,7 +116,7 @@ class _Fitter:
         self._prior = Prior.of(domain.extent[features.owner], categorical)
         self.start = self._prior.mode.copy()
         self._adjustable = np.ones(len(self.start), dtype=bool)
-        if isinstance(fixed, Hyperparameters):
+        if isinstance(fixed := settings.hyperparameters, Hyperparameters):
             self._adjustable[:-1] = False
             given = fixed.length_scales
             owners = (domain.space.names[j] for j in features.owner)

@@ -8,16 +8,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from asktell.engine.arrays import Array, Mask
-from asktell.engine.knobs import K
 
+_LENGTH_IN_A_PLANE = 0.4
+# Categories are 1 apart, but differ less than the two ends of a range do.
+_CATEGORY_EXTENT = 3.0
 # The length scales scatter around their own mean, with heavy tails: most parameters matter about
 # equally, but the data can show that one matters far more, or not at all.
-_SCATTER = K("scatter", 0.6)
-_TAIL = K("tail", 4.0)
-_MEAN_SPREAD = K("mean_spread", 0.7)
-_SIGNAL_SPREAD = K("signal_spread", 1.5)
-_LOG_NOISE = K("log_noise", -5.0)
-_NOISE_SPREAD = K("noise_spread", 3.0)
+_SCATTER = 0.6
+_TAIL = 4.0
+_MEAN_SPREAD = 0.7
+_SIGNAL_SPREAD = 1.5
+_LOG_NOISE = -5.0
+_NOISE_SPREAD = 3.0
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,9 @@ class Prior:
     @classmethod
     def of(cls, extent: Array, categorical: Mask) -> "Prior":
         """Distances grow with the root of the dimension, so the length scales do too."""
-        usual = K("length", 0.4) * np.sqrt(len(extent) / 2)
-        lengths = usual * np.where(categorical, K("category", 3.0), extent)
-        return cls(np.concatenate([np.log(lengths), [K("signal", 0.0), _LOG_NOISE]]))
+        usual = _LENGTH_IN_A_PLANE * np.sqrt(len(extent) / 2)
+        lengths = usual * np.where(categorical, _CATEGORY_EXTENT, extent)
+        return cls(np.concatenate([np.log(lengths), [0.0, _LOG_NOISE]]))
 
     @property
     def bounds(self) -> tuple[Array, Array]:

@@ -63,13 +63,28 @@ class Regressor(Model):
         return self._refitted(z, np.concatenate([self.y[rows], self.mean(assumed)])).mean
 
     def left_out(self) -> tuple[Array, Array]:
+        predicted = self._out_of_bag() if isinstance(self.settings, RandomForest) else None
+        if predicted is None:
+            predicted = self._cross_validated()
+        return predicted, np.full(self.size, np.sqrt(np.mean((predicted - self.y) ** 2)))
+
+    def _out_of_bag(self) -> Array | None:
+        """A forest is slow to refit, and need not be: a third of its trees never saw a result."""
+        unseen = np.ones((len(self.estimator.estimators_), self.size), dtype=bool)
+        for tree, rows in enumerate(self.estimator.estimators_samples_):
+            unseen[tree, rows] = False
+        if not unseen.any(axis=0).all():
+            return None
+        return np.asarray(np.mean(self._trees(self.z), axis=0, where=unseen))
+
+    def _cross_validated(self) -> Array:
         predicted = np.zeros(self.size)
         fold = np.arange(self.size) % _FOLDS
         for held_out in (fold == k for k in range(min(self.size, _FOLDS))):
             if not held_out.all():
                 refitted = self._refitted(self.z[~held_out], self.y[~held_out])
                 predicted[held_out] = refitted.mean(self.z[held_out])
-        return predicted, np.full(self.size, np.sqrt(np.mean((predicted - self.y) ** 2)))
+        return predicted
 
     @property
     def size(self) -> int:

@@ -10,17 +10,18 @@ import numpy as np
 from scipy.special import boxcox1p, inv_boxcox1p
 
 from asktell.engine.arrays import Array, Indices
-from asktell.engine.knobs import K
 
 # (power, knee as a multiple of the median gap to the best result); the first changes nothing.
 FAMILY = [
     (1.0, 1.0),
-    *((0.0, knee) for knee in K("knees", [8, 3, 1, 0.3, 0.1])),
+    *((0.0, knee) for knee in (8, 3, 1, 0.3, 0.1)),
     (-1.0, 3.0),
     (-1.0, 1.0),
 ]
 # The log probability that a warp must gain to be preferred to none.
-_RELUCTANCE = K("reluctance", 1.0)
+_RELUCTANCE = 1.0
+# In knees. Beyond this a disaster is no likelier for being smaller.
+_FARTHEST_COUNTED = 1e6
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,11 @@ class Warp:
             return cls(anchor, -sign * (abs(anchor) or 1), 1, 0, 0, -1)
         power, multiple = FAMILY[member]
         positive = np.sort(gaps[gaps > 0])
-        knee = max(multiple * positive[len(positive) // 2], 1e-12 * positive[-1])
+        # The knee stays clear of rounding error, and the largest gap in knees of overflow.
+        median, large = positive[[len(positive) // 2, (len(positive) - 1) * 9 // 10]]
+        knee = max(multiple * median, 1e-12 * large, 1e-120 * positive[-1])
         bent = boxcox1p(gaps / knee, power)
-        return cls(
-            anchor, -sign * knee, power, positive[-1] / knee, bent.mean(), -bent.std()
-        )
+        return cls(anchor, -sign * knee, power, positive[-1] / knee, bent.mean(), -bent.std())
 
     @property
     def linear(self) -> bool:
@@ -94,7 +95,7 @@ class WarpChoice:
         self.values = np.array([warp.working(y) for warp in self.warps])
         # -log of the Jacobian, which makes likelihoods on different scales comparable.
         self.cost = np.array(
-            [-np.log(warp.slope(_untied(y[rows], warp))).sum() for warp in self.warps]
+            [-np.log(warp.slope(_counted(y[rows], warp))).sum() for warp in self.warps]
         )
         self.cost[1:] += _RELUCTANCE
 
@@ -104,7 +105,10 @@ class WarpChoice:
         return int(np.argmin(0.5 * len(root) * np.log(misfit + 1e-300) + self.cost))
 
 
-def _untied(y: Array, warp: Warp) -> Array:
-    """Results that tie with the anchor would reward an ever sharper knee; count them as typical."""
-    tied = y == warp.anchor
-    return np.where(tied, warp.anchor + warp.knee * min(warp.reach, 1), y) if tied.sum() > 1 else y
+def _counted(y: Array, warp: Warp) -> Array:
+    """The results as the Jacobian counts them, so that no few of them decide the choice."""
+    gaps = (y - warp.anchor) / warp.knee
+    # Ties with the anchor would reward an ever sharper knee, so they count as typical.
+    if (tied := gaps == 0).sum() > 1:
+        gaps[tied] = min(warp.reach, 1)
+    return np.asarray(warp.anchor + warp.knee * np.minimum(gaps, _FARTHEST_COUNTED))

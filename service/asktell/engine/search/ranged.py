@@ -7,7 +7,6 @@ import numpy as np
 from asktell.engine.acquisitions.score import Score
 from asktell.engine.acquisitions.situation import Situation
 from asktell.engine.arrays import Array, Indices, Mask
-from asktell.engine.knobs import K
 from asktell.engine.models.gp import GaussianProcess
 from asktell.engine.probe import STEP, Stencil
 from asktell.engine.search.ascent import ascend
@@ -21,9 +20,9 @@ _FINE_GRID = 8
 class Effort:
     """Work is bounded by counts, never by the clock, so that asks can be reproduced."""
 
-    cloud: int = K("cloud", 320)
+    cloud: int = 320
     starts: int = 8
-    steps: int = K("steps", 10)
+    steps: int = 10
     rounds: int = 8
     brood: int = 96
 

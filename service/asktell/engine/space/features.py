@@ -1,12 +1,13 @@
 """Points as the models see them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from asktell.definition.parameters import Categorical, Parameter
 from asktell.engine.arrays import Array, Indices
+from asktell.engine.space.evening import Evening
 
 # Longer lists of descriptors are cut to this many principal components.
 _MAX_COMPONENTS = 32
@@ -15,7 +16,8 @@ _MAX_COMPONENTS = 32
 class Features:
     """Columns come in groups that share a length scale: a number, a category, its descriptors."""
 
-    def __init__(self, parameters: Sequence[Parameter]) -> None:
+    def __init__(self, parameters: Sequence[Parameter], evenings: Mapping[int, Evening]) -> None:
+        self._evenings = evenings
         is_number = np.array([not isinstance(p, Categorical) for p in parameters])
         self.numeric: Indices = np.flatnonzero(is_number)
         self._categories: list[tuple[int, int]] = []
@@ -42,6 +44,10 @@ class Features:
         self.group: Indices = np.repeat(np.arange(len(widths)), widths)
 
     def of(self, u: Array) -> Array:
+        if self._evenings:
+            u = u.copy()
+            for j, evening in self._evenings.items():
+                u[:, j] = evening(u[:, j])
         if not self._categories:
             return u - 0.5
         z = np.zeros((len(u), len(self.group)))

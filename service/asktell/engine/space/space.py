@@ -9,9 +9,11 @@ from scipy.spatial import cKDTree
 
 from asktell.definition.experiment import Definition
 from asktell.definition.expressions import Expression
+from asktell.definition.models import Gp
 from asktell.definition.parameters import Categorical, Parameter, Value
 from asktell.engine.arrays import Array, Mask
 from asktell.engine.space.axes import Axes
+from asktell.engine.space.evening import evenings
 from asktell.engine.space.features import Features
 
 # Two reals are the same within this share of their scaled range.
@@ -23,13 +25,14 @@ _PRINTED_DIGITS = 7
 
 
 class Space:
-    def __init__(self, definition: Definition) -> None:
+    def __init__(self, definition: Definition, pool: Array | None) -> None:
         self.parameters = definition.parameters
         self.names = [parameter.name for parameter in self.parameters]
         self.column = {name: j for j, name in enumerate(self.names)}
         self.rules = definition.rules
         self.axes = Axes(self.parameters)
-        self.features = Features(self.parameters)
+        warps = isinstance(definition.model, Gp) and definition.model.warps
+        self.features = Features(self.parameters, evenings(self.axes, pool) if warps else {})
 
     def encode(self, points: Sequence[Mapping[str, Any]]) -> Array:
         """Points as rows, with NaN for a value that is missing or cannot be placed."""
