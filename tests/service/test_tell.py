@@ -231,3 +231,67 @@ def test_a_correction_needs_a_reason_and_must_leave_a_value(sqlite_lab):
     assert experiment.refused(call, {"status": "measured", "reason": "r"}).pointer == "/status"
     assert experiment.correct(point, values={"y": 1})["status"] == "measured"
     assert experiment.refused(call, {"values": {"y": None}, "reason": "r"}).pointer == "/values"
+
+
+def test_an_observation_sent_back_with_15_digits_takes_a_further_outcome(sqlite_lab):
+    experiment = sqlite_lab.create(outcomes=TWO_OUTCOMES)
+    body = {"parameters": {"x": 1 / 3}, "values": {"y": 2 / 3}, "std": {"y": 1 / 7}}
+    (row,) = experiment.post("tell", body)["observations"]
+    echo = row | {k: {name: float(f"{v:.15g}") for name, v in row[k].items()} for k in body}
+    echo["values"]["purity"] = 99
+    reply = experiment.post("tell", echo)
+    assert reply["warnings"] == []
+    assert reply["observations"][0]["values"] == {"y": 2 / 3, "purity": 99}
+    other = {"id": row["id"], "values": {"y": 0.666666666667}}
+    assert experiment.refused("tell", other).code == "already_measured"
+
+
+@pytest.mark.parametrize("correction", [{"status": "cancelled"}, {"parameters": {"x": 0.25}}])
+def test_a_resent_failure_undoes_no_correction(lab, correction):
+    experiment = lab.create()
+    point = experiment.ask_one()
+    body = {"id": point["id"], "parameters": {"x": 0.75}, "status": "failed"}
+    experiment.post("tell", body)
+    corrected = experiment.correct(point, **correction)
+    assert experiment.post("tell", body)["observations"] == [corrected]
+    assert experiment.tell(point, y=1)["status"] == "measured"
+
+
+def test_a_placeholder_beside_a_failure_never_becomes_a_result_unnoticed(sqlite_lab):
+    experiment = sqlite_lab.create(outcomes=TWO_OUTCOMES)
+    failure = {"id": experiment.ask_one()["id"], "status": "failed"}
+    experiment.post("tell", failure)
+    reply = experiment.post("tell", failure | {"values": {"y": 0, "purity": 0}})
+    assert reply["observations"][0]["status"] == "failed"
+    reply = experiment.post("tell", {"id": failure["id"], "values": {"y": 4}})
+    assert "earlier purity" in reply["warnings"][1]
+
+
+def test_the_first_result_of_an_excluded_point_keeps_what_was_run(sqlite_lab):
+    experiment = sqlite_lab.create()
+    point = experiment.ask_one()
+    experiment.correct(point, status="excluded")
+    experiment.post("tell", {"id": point["id"], "parameters": {"x": 0.77}, "values": {"y": 1}})
+    assert experiment.correct(point, status="measured")["parameters"] == {"x": 0.77}
+
+
+def test_a_std_without_its_value_is_not_dropped_in_silence(sqlite_lab):
+    experiment = sqlite_lab.create(outcomes=TWO_OUTCOMES)
+    body = {"id": experiment.ask_one()["id"], "values": {"y": 1}, "std": {"purity": 2}}
+    assert "no value of purity" in experiment.post("tell", body)["warnings"][0]
+
+
+def test_the_objective_cannot_be_corrected(sqlite_lab):
+    experiment = sqlite_lab.create(outcomes=[{"name": "y"}], objective="2*y")
+    row = experiment.tell(experiment.ask_one(), y=1)
+    body = {"values": {"objective": 9}, "reason": "test"}
+    refusal = experiment.refused(f"observations/{row['id']}/correct", body)
+    assert refusal.pointer == "/values/objective"
+
+
+def test_a_mixture_that_sums_to_99_9_is_used(sqlite_lab):
+    parameters = [real(name, 0, 100) for name in "abc"]
+    experiment = sqlite_lab.create(parameters=parameters, constraints=["a + b + c == 100"])
+    body = {"parameters": dict.fromkeys("abc", 33.3), "values": {"y": 1}}
+    assert "kept and used" in experiment.post("tell", body)["warnings"][0]
+    assert experiment.get("report")["models"]["y"]["count"] == 1

@@ -7,10 +7,12 @@ from asktell.campaign import replies
 from asktell.campaign.access import Role
 from asktell.campaign.editing import Edit
 from asktell.campaign.errors import parse
+from asktell.campaign.merging import reviewed
 from asktell.campaign.reads import one_observation
 from asktell.campaign.requests import Correction
 from asktell.campaign.service import Call
 from asktell.definition.errors import Invalid, pointer_to
+from asktell.definition.outcomes import OBJECTIVE
 from asktell.store.observations import Observation, Status
 
 
@@ -24,7 +26,7 @@ def correct(call: Call, name: str, observation_id: int, body: Any) -> replies.Ob
         before = one_observation(edit.connection, edit.experiment, observation_id)
         after = _corrected(edit, before, request)
         if after != before:
-            edit.replace([replace(after, reviewed=_reviewed(before))])
+            edit.replace([replace(after, reviewed=reviewed(before))])
             edit.record_row(call.caller, "correct", before, after, request.reason)
         return replies.shown(edit.setup, [after])[0]
 
@@ -35,6 +37,9 @@ def correct(call: Call, name: str, observation_id: int, body: Any) -> replies.Ob
 def _corrected(edit: Edit, row: Observation, request: Correction) -> Observation:
     setup = edit.setup
     readings = setup.read_outcomes(request.values, "/values")
+    if request.values and not readings:
+        detail = "The objective is worked out. Correct the outcomes that it comes from"
+        raise Invalid(pointer_to("values", OBJECTIVE), detail)
     spreads = setup.read_outcomes(request.std, "/std")
     values = {name: v for name, v in {**row.values, **readings}.items() if v is not None}
     for name, spread in spreads.items():
@@ -58,9 +63,3 @@ def _corrected(edit: Edit, row: Observation, request: Correction) -> Observation
         std=std,
         told_at=row.told_at or (None if status == row.status else edit.at),
     )
-
-
-def _reviewed(row: Observation) -> dict[str, list[float]]:
-    return row.reviewed | {
-        name: sorted({*row.reviewed.get(name, ()), value}) for name, value in row.values.items()
-    }

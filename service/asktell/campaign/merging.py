@@ -1,5 +1,7 @@
 """What one told result does to one observation. Nothing that was told before is lost."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -9,11 +11,15 @@ from asktell.campaign.limits import MAX_NOTE_LENGTH
 from asktell.campaign.requests import Result
 from asktell.campaign.setups import Setup
 from asktell.definition.errors import Invalid, pointer_to
+from asktell.definition.experiment import RESERVED_PREFIX
+from asktell.definition.parameters import Value
 from asktell.store.observations import Observation, Point, Status
 
 #: A tell changes neither the status of such a row nor anything that was measured in it.
 SETTLED = (Status.MEASURED, Status.EXCLUDED)
 NO_RESULT = (Status.FAILED, Status.CANCELLED)
+# MATLAB and PowerShell write a number that they read back with 15 digits.
+_REPRINTED = 1e-14
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +66,12 @@ def merged(row: Observation, told: Told, at: datetime) -> tuple[Observation, lis
         changes |= {"told_at": at, "client": told.client or row.client}
 
     # Without news this is a resend, which must not undo a correction.
-    is_open = row.status not in SETTLED and (bool(fresh) or not row.reviewed)
+    is_open = (bool(fresh) or not row.reviewed) and (
+        row.status not in SETTLED or (bool(fresh) and not row.values)
+    )
     std = {name: value for name, value in told.std.items() if name in changes["values"]}
+    if early := sorted(told.std.keys() - std.keys() - told.sent.values.keys()):
+        warnings.append(f"has no value of {', '.join(early)}; tell the std again with its value")
     if is_open:
         changes |= {"parameters": row.parameters | told.parameters, "std": row.std | std}
     else:
@@ -79,18 +89,41 @@ def merged(row: Observation, told: Told, at: datetime) -> tuple[Observation, lis
     return replace(row, **changes), warnings
 
 
+def reviewed(row: Observation) -> dict[str, list[float]]:
+    """What a correction of this row finds, and so what a resent tell could bring back."""
+    found = {name: sorted({*row.reviewed.get(name, ()), v}) for name, v in row.values.items()}
+    if row.status in NO_RESULT:
+        found[_mark(row.status)] = []
+    return row.reviewed | found
+
+
+def _mark(status: Status) -> str:
+    """A key of `reviewed` that no outcome can have."""
+    return RESERVED_PREFIX + status
+
+
+def _is_among(told: Value, known: Iterable[Value | None]) -> bool:
+    return any(
+        told == each
+        if each is None or isinstance(each, str) or isinstance(told, str)
+        else math.isclose(told, each, rel_tol=_REPRINTED)
+        for each in known
+    )
+
+
 def _fresh_values(row: Observation, told: Told) -> dict[str, float]:
     fresh = {}
     for name, value in told.values.items():
-        if value in row.reviewed.get(name, ()):
+        if _is_among(value, row.reviewed.get(name, ())):
             continue
+        differs = not _is_among(value, [row.values.get(name)])
         if name not in row.values:
             fresh[name] = value
         elif row.status not in SETTLED:
             # Told beside "failed" or "cancelled", the earlier value was not a measurement.
-            if value != row.values[name] or told.sent.status not in NO_RESULT:
+            if differs or told.sent.status not in NO_RESULT:
                 fresh[name] = value
-        elif value != row.values[name]:
+        elif differs:
             raise refusal_at(
                 Code.ALREADY_MEASURED,
                 told.pointer + pointer_to("values", name),
@@ -102,8 +135,12 @@ def _fresh_values(row: Observation, told: Told) -> dict[str, float]:
 
 
 def _status(row: Observation, told: Told, fresh: dict[str, float], warnings: list[str]) -> Status:
-    # A status that the row has already is just an echo of it.
-    wanted = None if told.sent.status == row.status else told.sent.status
+    wanted = told.sent.status
+    # An observation that is sent back carries its status. A rig's own "failed" is meant.
+    if wanted == row.status and (told.sent.is_echo or wanted not in NO_RESULT):
+        wanted = None
+    if wanted and not fresh and _mark(wanted) in row.reviewed:
+        wanted = None
     if wanted is Status.EXCLUDED:
         raise Invalid(f"{told.pointer}/status", "Only a correction can exclude an observation")
     if row.status in SETTLED:
@@ -119,6 +156,9 @@ def _status(row: Observation, told: Told, fresh: dict[str, float], warnings: lis
     if fresh:
         if row.status is not Status.APPROXIMATED:
             warnings.append(f"was {row.status}; the result is kept and used")
+        if earlier := sorted(row.values.keys() - told.values.keys()):
+            names = ", ".join(earlier)
+            warnings.append(f"now uses its earlier {names} too; correct what was no measurement")
         return Status.MEASURED
     if told.blank and row.status in (Status.APPROXIMATED, Status.EXPIRED):
         warnings.append("was told no value but null or NaN, and is marked failed")
@@ -130,7 +170,7 @@ def _status(row: Observation, told: Told, fresh: dict[str, float], warnings: lis
 
 def _contradicts(row: Observation, told: Told) -> bool:
     moved = any(
-        value not in (row.parameters.get(name), row.suggested.get(name))
+        not _is_among(value, [row.parameters.get(name), row.suggested.get(name)])
         for name, value in told.parameters.items()
     )
-    return moved or any(row.std.get(name, value) != value for name, value in told.std.items())
+    return moved or not all(_is_among(s, [row.std.get(name, s)]) for name, s in told.std.items())

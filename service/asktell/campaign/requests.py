@@ -105,6 +105,11 @@ class Result(Strict):
     created_at: Echoed = None
     told_at: Echoed = None
 
+    @property
+    def is_echo(self) -> bool:
+        """Whether this is an observation that was read, and is sent back."""
+        return any((self.suggested, self.predicted, self.source, self.created_at, self.told_at))
+
 
 class TellOne(Result, Write):
     """One result."""

@@ -39,7 +39,7 @@ class Observation:
     values: dict[str, float] = field(default_factory=dict)
     std: dict[str, float] = field(default_factory=dict)
     predicted: dict[str, dict[str, float]] = field(default_factory=dict)
-    #: Each outcome's values as corrections found them, so that a resent tell undoes none.
+    #: The values and statuses that corrections found, so that a resent tell undoes none.
     reviewed: dict[str, list[float]] = field(default_factory=dict)
     source: str
     client: str = ""
