@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.lab import categorical, real
+from tests.support.lab import categorical, definition, integer, real
 
 
 def test_asks_obey_new_bounds_at_once_and_old_points_can_be_told(lab):
@@ -95,3 +95,37 @@ def test_a_harmful_amendment_changes_nothing(sqlite_lab, change, code, pointer):
     refusal = experiment.refused("amend", {**change, "reason": "test"})
     assert (refusal.status, refusal.code, refusal.pointer) == (422, code, pointer)
     assert (experiment.get(), experiment.history()) == before
+
+
+def test_a_retired_category_is_brought_back_in_the_definition_as_read(sqlite_lab):
+    experiment = sqlite_lab.create(parameters=[categorical("s", "THF", "DMF")])
+    (read,) = experiment.amend(parameters=[categorical("s", "DMF")])["parameters"]
+    (back,) = experiment.amend(parameters=[read | {"values": ["DMF", "THF"]}])["parameters"]
+    assert (back["values"], back["retired"]) == (["DMF", "THF"], [])
+
+
+def test_a_rig_may_start_with_the_definition_as_it_was_amended(sqlite_lab):
+    experiment = sqlite_lab.create(parameters=[categorical("s", *"abc")])
+    parameters = [categorical("s", *"bcdef")]
+    experiment.amend(parameters=parameters)
+    body = definition(name=experiment.name, parameters=parameters)
+    assert sqlite_lab.post("/v1/experiments", body).status_code == 200
+    assert sqlite_lab.post("/v1/experiments", body | {"initial": {"count": 9}}).status_code == 409
+
+
+def test_earlier_points_take_a_category_s_new_spelling(lab):
+    experiment = lab.create(parameters=[categorical("s", "thf", "dmf"), integer("rig", 1, 3)])
+    point = experiment.ask_one(client="a", fixed={"s": "thf", "rig": 2})
+    experiment.amend(parameters=[categorical("s", "THF", "DMF"), categorical("rig", *"123")])
+    resumed = experiment.ask_one(client="a")
+    assert resumed["parameters"] == resumed["suggested"] == {"s": "THF", "rig": "2"}
+    body = {"parameters": resumed["parameters"], "values": {"y": 1}, "client": "a"}
+    assert experiment.post("tell", body)["observations"][0]["id"] == point["id"]
+
+
+def test_a_backfill_may_be_resent_but_another_is_refused(sqlite_lab):
+    experiment = sqlite_lab.create()
+    experiment.ask()
+    body = {"parameters": [real("x"), real("z")], "backfill": {"z": 0.5}, "reason": "test"}
+    assert experiment.post("amend", body) == experiment.post("amend", body)
+    assert experiment.refused("amend", body | {"backfill": {"z": 0.7}}).pointer == "/backfill/z"

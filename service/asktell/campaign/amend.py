@@ -16,7 +16,7 @@ from asktell.campaign.setups import Setup, definition_json, definition_text, set
 from asktell.campaign.snapshots import USES, load_pool
 from asktell.definition.errors import Invalid, pointer_to
 from asktell.definition.experiment import Definition
-from asktell.definition.parameters import Categorical, Parameter
+from asktell.definition.parameters import Categorical
 from asktell.engine import Problem
 from asktell.engine.space.space import placed
 from asktell.store import candidates, observations
@@ -85,6 +85,8 @@ def amend(call: Call, name: str, body: Any) -> Shown:
                 seen.pool_size,
             ):
                 raise Superseded
+            if request.backfill and not changed:
+                _require_backfilled(edit, new.read_some(request.backfill, "/backfill"))
             if changed & {"parameters", "outcomes"}:
                 _require_complete(old, new, backfill, bool(now.observation_count))
                 _carry_over(edit, old, new, backfill)
@@ -104,24 +106,11 @@ def amend(call: Call, name: str, body: Any) -> Shown:
 def _amended(old: Setup, changes: dict[str, Any]) -> Definition:
     keys = {key: getattr(old.definition, key) for key in Definition.model_fields} | changes
     if changes.get("parameters"):
-        keys["parameters"] = [
-            _with_retired(p, old.parameters.get(p.name)) for p in keys["parameters"]
-        ]
+        keys["parameters"] = old.definition.with_retired(keys["parameters"])
     kept = {key: value for key, value in keys.items() if value is not None}
     # As JSON, so that errors point into it and every part is checked against the whole.
     body = Definition.model_construct(**kept).model_dump(mode="json", exclude_none=True)
     return parse(Definition, body).completed(old.definition.seed or 0)
-
-
-def _with_retired(new: Parameter, old: Parameter | None) -> Parameter:
-    """A category that is dropped is no longer proposed, but its results still inform the model."""
-    if not isinstance(new, Categorical) or not isinstance(old, Categorical):
-        return new
-    dropped = [category for category in old.positions if new.read(category) not in new.positions]
-    widths = {len(numbers) for numbers in new.descriptors.values()}
-    kept = {c: old.descriptors[c] for c in dropped if len(old.descriptors.get(c, ())) in widths}
-    retired = {"retired": new.retired + dropped, "descriptors": new.descriptors | kept}
-    return new.model_copy(update=retired)
 
 
 def _read_backfill(old: Setup, new: Setup, sent: dict[str, Any]) -> Point:
@@ -133,6 +122,15 @@ def _read_backfill(old: Setup, new: Setup, sent: dict[str, Any]) -> Point:
         if np.isnan(encoded[name]):
             raise Invalid(pointer_to("backfill", name), new.parameters[name].complaint(value))
     return backfill
+
+
+def _require_backfilled(edit: Edit, backfill: Point) -> None:
+    """An amendment may be resent, but another `backfill` must not seem to have been taken."""
+    rows = observations.page(edit.connection, edit.experiment.id)
+    for name, value in backfill.items():
+        if rows and all(row.parameters[name] != value for row in rows):
+            detail = f"{name!r} is not a new parameter. Correct the observations to change its past"
+            raise Invalid(pointer_to("backfill", name), detail)
 
 
 def _require_complete(old: Setup, new: Setup, backfill: Point, has_points: bool) -> None:
@@ -159,8 +157,16 @@ def _carry_over(edit: Edit, old: Setup, new: Setup, backfill: Point) -> None:
             detail = f"The outcome {name!r} has values. Keep it, with the goal 'record'."
             raise refusal_at(Code.ORPHANED_DATA, "/outcomes", detail)
     _require_placed(old, new, [row for row in rows if row.status in USES], backfill)
+    carried = (
+        replace(
+            row,
+            parameters=_carried(new, row.parameters, backfill),
+            suggested=row.suggested and _carried(new, row.suggested, backfill),
+        )
+        for row in rows
+    )
+    edit.replace([after for after, row in zip(carried, rows, strict=True) if after != row])
     if backfill:
-        edit.replace([_filled(row, backfill) for row in rows])
         candidates.backfill(edit.connection, experiment.id, experiment.pool_size, backfill)
 
 
@@ -177,6 +183,11 @@ def _require_placed(old: Setup, new: Setup, rows: list[Observation], backfill: P
         raise refusal_at(Code.ORPHANED_DATA, pointer_to("parameters", j), detail)
 
 
-def _filled(row: Observation, backfill: Point) -> Observation:
-    suggested = row.suggested and row.suggested | backfill
-    return replace(row, parameters=row.parameters | backfill, suggested=suggested)
+def _carried(new: Setup, point: Point, backfill: Point) -> Point:
+    """Categories take their new spelling, as a rig that resumes a point knows no other."""
+    spelt = {
+        name: parameter.read(value)
+        for name, value in point.items()
+        if isinstance(parameter := new.parameters[name], Categorical)
+    }
+    return point | spelt | backfill

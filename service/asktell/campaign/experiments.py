@@ -108,7 +108,14 @@ def _require_same(
     existing: Experiment, sent: Definition, original: dict[str, str], has_pool: bool
 ) -> None:
     present = setup_of(existing.definition).definition
-    is_present = definition_json(sent.completed(present.seed or 0)) == definition_json(present)
+    # What an amendment leaves as it was, or fills in, need not be repeated.
+    count = present.initial.count if sent.initial.count is None else sent.initial.count
+    implied = {
+        "parameters": present.with_retired(sent.parameters),
+        "initial": sent.initial.model_copy(update={"count": count}),
+    }
+    meant = sent.model_copy(update=implied).completed(present.seed or 0)
+    is_present = definition_json(meant) == definition_json(present)
     same_pool = original["pool"] == existing.original["pool"]
     if original != existing.original and not (is_present and (same_pool or not has_pool)):
         raise Refusal(

@@ -77,6 +77,14 @@ class Definition(Strict):
             }
         )
 
+    def with_retired(self, parameters: list[Parameter]) -> list[Parameter]:
+        """Parameters that replace these, with the categories that they drop as retired."""
+        old = {p.name: p for p in self.parameters if isinstance(p, Categorical)}
+        return [
+            p.succeeding(old[p.name]) if isinstance(p, Categorical) and p.name in old else p
+            for p in parameters
+        ]
+
     @property
     def _design_size(self) -> int:
         """Enough to try each category that only a trial can tell about. Then the model is best."""

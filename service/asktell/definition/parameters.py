@@ -251,8 +251,19 @@ class Categorical(_Named):
             return f"{self.name} = {quoted(value)} is retired"
         return ""
 
+    def succeeding(self, old: "Categorical") -> Self:
+        """A category that is dropped is no longer proposed, but its results still count."""
+        dropped = [c for c in old.positions if self.read(c) not in self.positions]
+        widths = {len(numbers) for numbers in self.descriptors.values()}
+        kept = {c: old.descriptors[c] for c in dropped if len(old.descriptors.get(c, ())) in widths}
+        retired = {"retired": self.retired + dropped, "descriptors": self.descriptors | kept}
+        return self.model_copy(update=retired)
+
     @model_validator(mode="after")
     def _check_categories(self) -> Self:
+        # A definition that was read lists a category as retired even as it is brought back.
+        offered = set(self.values)
+        self.retired = [category for category in self.retired if category not in offered]
         _refuse_repeats(self.categories)
         if not self.descriptors:
             return self
