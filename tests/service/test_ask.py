@@ -118,3 +118,9 @@ def test_a_bad_ask_is_pointed_at(sqlite_lab, body, pointer):
     refusal = experiment.refused("ask", body)
     assert (refusal.status, refusal.pointer) == (422, pointer)
     assert experiment.observations() == []
+
+
+def test_a_fixed_value_of_nan_is_not_dropped_in_silence(sqlite_lab):
+    experiment = sqlite_lab.create(parameters=[real("x"), real("humidity", 0, 100)])
+    reply = experiment.post("ask", {"fixed": {"x": "", "humidity": float("nan")}})
+    assert reply["warnings"] == ["'humidity' is not held fixed, as its value is NaN."]

@@ -140,3 +140,12 @@ def test_a_fault_of_ours_is_logged_under_the_request_s_id(sqlite_lab, monkeypatc
     (record,) = (record for record in caplog.records if record.exc_info)
     assert record.fields["request_id"] == response.headers["X-Request-ID"]
     assert experiment.ask() == experiment.observations()
+
+
+def test_a_key_that_is_given_twice_is_refused_unless_both_agree(sqlite_lab):
+    experiment = sqlite_lab.create(outcomes=[{"name": "y", "goal": "maximize"}, {"name": "z"}])
+    body = '{"parameters": {"x": 0}, "values": {"y": 1}, "values": {"z": 2}}'
+    assert "'values' twice" in experiment.refused("tell", body).detail
+    assert len(experiment.post("ask", '{"count": 2, "count": 2}')["observations"]) == 2
+    path = f"{experiment.path}/observations?status=approximated&status=failed"
+    assert problem(sqlite_lab.http.get(path)).pointer == "/status"

@@ -7,6 +7,7 @@ from typing import Any
 from starlette.requests import Request
 
 from asktell.campaign.errors import Code, Refusal
+from asktell.definition.errors import quoted
 
 MAX_BODY_BYTES = 32 * 2**20
 MAX_DEPTH = 32
@@ -41,7 +42,7 @@ def decode(body: bytes) -> Any:
     if not body.strip():
         return {}
     try:
-        value = json.loads(body)
+        value = json.loads(body, object_pairs_hook=_object)
     except RecursionError:
         raise _too_deep() from None
     except UnicodeDecodeError as error:
@@ -52,6 +53,16 @@ def decode(body: bytes) -> Any:
     _check_depth(value)
     # MATLAB encodes "nothing" as [].
     return {} if value is None or value == [] else value
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON that was pasted together may repeat a key, and to keep the last would lose a result."""
+    whole = dict(pairs)
+    if len(whole) < len(pairs):
+        for key, value in pairs:
+            if value is not whole[key] and value != whole[key]:
+                raise Refusal(Code.INVALID_JSON, f"An object has the key {quoted(key)} twice.")
+    return whole
 
 
 def _check_depth(value: Any) -> None:

@@ -15,6 +15,7 @@ from asktell.campaign import keys
 from asktell.campaign.access import OPERATOR
 from asktell.campaign.errors import Code, Refusal
 from asktell.campaign.service import Call, Service
+from asktell.definition.errors import Invalid, pointer_to
 
 UseCase = Callable[..., Any]
 
@@ -41,7 +42,7 @@ class Exchange:
         return await (lane or self.lanes.quick).run(lambda: respond(use_case(self.call, *path)))
 
     async def with_query(self, use_case: UseCase, *path: Any, **options: Any) -> Response:
-        return await self.run(use_case, *path, dict(self.request.query_params), **options)
+        return await self.run(use_case, *path, self._query(), **options)
 
     async def with_body(self, use_case: UseCase, *path: Any, **options: Any) -> Response:
         if self.request.query_params:
@@ -54,8 +55,15 @@ class Exchange:
         self, use_case: UseCase, *path: Any, limit: int = bodies.MAX_BODY_BYTES, **options: Any
     ) -> Response:
         """For a body that is a file, which leaves the options to the query string."""
-        query, data = dict(self.request.query_params), await bodies.read_bytes(self.request, limit)
+        query, data = self._query(), await bodies.read_bytes(self.request, limit)
         return await self.run(use_case, *path, query, data, lane=self.lanes.files, **options)
+
+    def _query(self) -> dict[str, str]:
+        query = dict(self.request.query_params)
+        for key, value in self.request.query_params.multi_items():
+            if value != query[key]:
+                raise Invalid(pointer_to(key), "Give this once. A list is written with commas")
+        return query
 
 
 async def _authenticate(request: Request) -> Exchange:

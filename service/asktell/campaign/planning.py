@@ -11,6 +11,7 @@ from asktell.campaign.limits import MAX_OBSERVATIONS
 from asktell.campaign.requests import AskRequest
 from asktell.campaign.resuming import resumable
 from asktell.campaign.snapshots import Snapshot
+from asktell.definition.dialects import is_absent
 from asktell.definition.errors import pointer_to
 from asktell.engine import NoFeasiblePoint, Planner, Request, SpaceExhausted, Suggestion
 from asktell.engine.lazy import lazy
@@ -56,6 +57,12 @@ class Plan:
                 raise setup.unknown_parameter(name, pointer_to("shared", i))
         points = resumable(self.snapshot.problem, pending, request, fixed)
         answer = Answer(resumed=[row for replicates in points for row in replicates])
+        # A sensor that has failed reads NaN.
+        answer.warnings += [
+            f"{name!r} is not held fixed, as its value is NaN."
+            for name in request.fixed
+            if name not in fixed and not is_absent(request.fixed[name])
+        ]
         if points:
             fixed = {name: points[0][0].parameters[name] for name in request.shared} | fixed
         if len(points) < request.count:
