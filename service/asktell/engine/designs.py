@@ -32,12 +32,14 @@ class Design:
 
     def point(self, index: int, known: Array, rng: Rng) -> Array | None:
         region, known = self._region, self._space.axes.to_unit(known[-_MAX_KNOWN:])
+        if region.listed is not None and not len(region.listed):
+            return None
         if self._kind == "random":
             return self._remotest(1, known, rng)
         if self._kind == "gsx" and not len(known):
             return self._nearest(self._cloud.mean(axis=0, keepdims=True), self._cloud_points)
         if self._kind == "kmeans" and len(known) < len(self._centres):
-            gaps = cdist(self._centres, self._space.features.of(known))
+            gaps = cdist(self._centres, self._space.features.plain(known))
             centre = self._centres[gaps.min(axis=1, initial=np.inf).argmax(), None]
             if (point := self._nearest(centre, self._cloud_points)) is not None:
                 return point
@@ -50,13 +52,16 @@ class Design:
             # Stretched over the pool, which may fill little of the bounds.
             within = u.min(axis=0) + cube * np.ptp(u, axis=0)
             aim = np.where(self._space.axes.categorical, target, within)
-            if (point := self._nearest(self._space.features.of(aim), rows)) is not None:
+            if (point := self._nearest(self._space.features.plain(aim), rows)) is not None:
                 return point
         elif self._space.feasible(target)[0] and self._free(target)[0]:
             return np.asarray(target[0])
         return self._remotest(_STAND_INS, known, rng)
 
     def _sobol(self, index: int) -> Array:
+        # A point is wanted a second time when the first try found nothing.
+        if index < self._sequence.num_generated:
+            self._sequence.reset()
         if skipped := index - self._sequence.num_generated:
             self._sequence.fast_forward(skipped)
         cube = self._sequence.random(1)
@@ -89,7 +94,7 @@ class Design:
 
     @lazy
     def _cloud(self) -> Array:
-        return self._space.features.of(self._space.axes.to_unit(self._cloud_points))
+        return self._space.features.plain(self._space.axes.to_unit(self._cloud_points))
 
     @lazy
     def _centres(self) -> Array:

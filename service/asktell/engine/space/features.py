@@ -48,6 +48,10 @@ class Features:
             u = u.copy()
             for j, evening in self._evenings.items():
                 u[:, j] = evening(u[:, j])
+        return self.plain(u)
+
+    def plain(self, u: Array) -> Array:
+        """With no levels evened out, so that clusters stay clusters."""
         if not self._categories:
             return u - 0.5
         z = np.zeros((len(u), len(self.group)))
