@@ -41,6 +41,8 @@ def test_rigs_that_start_together_create_it_once(lab):
     ("keys", "pointer", "hint"),
     [
         ({"budgte": 5}, "/budgte", "'budget'"),
+        ({"parameters": [real("x", min=0)]}, "/parameters/0/min", "known is 'low'"),
+        ({"parameters": [real("x", type="float")]}, "/parameters/0/type", "known is 'real'"),
         ({"budget": True}, "/budget", "number"),
         ({"parameters": [real("x", 2, 1)]}, "/parameters/0/low", "above"),
         ({"constraints": ["x >= 2"]}, "/constraints", ""),

@@ -9,6 +9,21 @@ from pydantic_core import ErrorDetails
 
 MAX_ERRORS = 20
 MAX_QUOTED = 60
+# Other optimisers' words for ours. By spelling alone, "min" would be nearest to "unit".
+_SYNONYMS = {
+    word: ours
+    for ours, words in {
+        "low": "min minimum lower",
+        "high": "max maximum upper",
+        "real": "float double continuous",
+        "values": "choices options levels categories",
+        "goal": "direction",
+        "count": "n q batch_size",
+        "approximated": "pending running",
+        "measured": "complete completed done",
+    }.items()
+    for word in words.split()
+}
 
 
 class Invalid(ValueError):
@@ -34,7 +49,10 @@ def quoted(value: object) -> str:
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     """The message for a name that does not exist, with the nearest one that does."""
     by_folded = {option.casefold(): option for option in known}
-    nearest = get_close_matches(str(name)[:MAX_QUOTED].casefold(), by_folded, n=1, cutoff=0)
+    word = str(name)[:MAX_QUOTED].casefold()
+    if word not in by_folded and _SYNONYMS.get(word) in by_folded:
+        word = _SYNONYMS[word]
+    nearest = get_close_matches(word, by_folded, n=1, cutoff=0)
     hint = f"; the nearest known is {quoted(by_folded[nearest[0]])}" if nearest else ""
     return f"Unknown {kind} {quoted(name)}{hint}"
 
