@@ -177,3 +177,37 @@ def test_results_outside_narrowed_bounds_still_inform(sqlite_lab):
     )
     experiment.amend(parameters=[real("x", 3.5, 6.5)])
     assert experiment.ask_one()["parameters"]["x"] == pytest.approx(5.5, abs=0.7)
+
+
+@pytest.mark.parametrize("acquisition", ["mean", {"name": "custom", "expression": "mean"}])
+def test_a_limit_does_not_blind_the_search_where_all_is_worse_than_known(sqlite_lab, acquisition):
+    outcomes = goals(y="maximize", z={"max": 100})
+    experiment = sqlite_lab.create(parameters=PLANE, outcomes=outcomes)
+    grid = [{"a": a, "b": b / 4} for a in (0.5, 0.6, 0.8, 1) for b in range(5)]
+    experiment.tell_points(grid, lambda a, b: {"y": 5 * a - (b - 0.3) ** 2, "z": b})
+    point = experiment.ask_one(fixed={"a": 0.3}, acquisition=acquisition)
+    assert point["parameters"]["b"] == pytest.approx(0.3, abs=0.05)
+
+
+@pytest.mark.parametrize("keys", [{"constraints": ["a + b == 1"]}, {}])
+def test_results_as_weighed_still_set_the_bar(sqlite_lab, keys):
+    parameters = [real("a", step=0.01), real("b", step=0.01)]
+    experiment = sqlite_lab.create(parameters=parameters, **keys)
+    weighed = [{"a": a / 10 + 0.001, "b": 1 - a / 10 - 0.002} for a in range(10)]
+    experiment.tell_points(weighed, lambda a, b: -((a - 0.2) ** 2))
+    experiment.ask(fixed={"a": 0.95, "b": 0.05})
+    assert experiment.predict({"a": 0.5, "b": 0.5}, acquisition="poi")["scores"][0] < 0.01
+
+
+@pytest.mark.parametrize("goal", [{}, {"y": 0}])
+def test_a_limit_is_sought_while_the_goal_is_awaited_or_flat(sqlite_lab, goal):
+    experiment = sqlite_lab.create(parameters=PLANE, outcomes=goals(y="maximize", z={"max": 0.1}))
+    told = experiment.run(lambda a, b: {"z": math.hypot(a - 0.8, b - 0.3), **goal}, 20)
+    assert sum(o["values"]["z"] <= 0.1 for o in told) >= 4
+
+
+def test_failures_are_avoided_while_the_goal_is_flat(sqlite_lab):
+    experiment = sqlite_lab.create(parameters=PLANE)
+    told = experiment.run(lambda a, b: None if a > 0.3 else 0, 30)
+    assert sum(o["status"] == "failed" for o in told[15:]) <= 4
+    assert np.ptp(column(told[15:], "b")) > 0.6

@@ -166,3 +166,35 @@ def test_a_shared_value_in_a_pool_leaves_enough_rows(sqlite_lab):
     pool = [{"t": 5, "x": x / 10} for x in range(6)] + [{"t": t, "x": 0.5} for t in range(10, 90)]
     experiment = sqlite_lab.create(parameters=[real("t", 0, 100), real("x")], candidates=pool)
     assert table(experiment.ask(6, shared=["t"]))[:, 0].tolist() == [5] * 6
+
+
+@pytest.mark.parametrize("design", ["sobol", "lhs", "random", "gsx", "kmeans"])
+def test_a_design_copes_with_a_slice_of_one_point_or_none(sqlite_lab, design):
+    keys = {"parameters": [real("a"), real("b")], "initial": {"design": design}}
+    mixture = sqlite_lab.create(**keys, constraints=["a + b == 1"])
+    (only,) = mixture.ask(2, fixed={"a": 0.25})
+    assert only["parameters"] == {"a": 0.25, "b": 0.75}
+    pool = sqlite_lab.create(**keys, candidates=[{"a": 0, "b": 1}, {"a": 1, "b": 0}])
+    assert pool.refused("ask", {"fixed": {"a": 0.25}}).code == "no_feasible_point"
+
+
+@pytest.mark.parametrize("relation", ["==", "<="])
+def test_a_continuous_mixture_is_printed_short_and_sums_exactly(sqlite_lab, relation):
+    parameters = [real(name, 0, 100) for name in "abcde"]
+    rules = [f"a + b + c + d + e {relation} 100"]
+    experiment = sqlite_lab.create(parameters=parameters, constraints=rules)
+    for observation in experiment.run(lambda **p: sum(v**0.5 for v in p.values()), 2, count=12):
+        amounts = observation["parameters"].values()
+        assert all(amount == round(amount, 5) for amount in amounts)
+        assert round(sum(amounts), 9) <= 100
+
+
+@pytest.mark.parametrize("step", [{}, {"step": 0.01}])
+def test_a_shared_value_in_a_mixture_leaves_enough_points(sqlite_lab, step):
+    parameters = [real(name, **step) for name in "abc"]
+    experiment = sqlite_lab.create(parameters=parameters, constraints=["a + b + c == 1"])
+    experiment.run(lambda a, b, c: a, 1, count=8)
+    points = [o["parameters"] for o in experiment.ask(8, shared=["a"], acquisition="mean")]
+    assert len(points) == 8
+    (a,) = {point["a"] for point in points}
+    assert a > 0.5

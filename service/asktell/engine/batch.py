@@ -27,7 +27,7 @@ class Batch:
     def __init__(
         self, problem: Problem, region: Region, taken: PointSet, acquisition: Acquisition
     ) -> None:
-        self._problem, self._taken, self.acquisition = problem, taken, acquisition
+        self._problem, self._taken, self._acquisition = problem, taken, acquisition
         self.warnings: list[str] = []
         self.convergence: float | None = None
         self._margin = 1.0
@@ -71,14 +71,25 @@ class Batch:
             self.move_to(replace(self.region, listed=grid))
         return grid is not None
 
-    def search(self, beliefs: Beliefs, rng: Rng) -> Array | None:
+    def among(self, rows: Array) -> "Batch":
+        listed = replace(self.region, listed=rows)
+        return Batch(self._problem, listed, self._taken, self._acquisition)
+
+    def room(self, region: Region, count: int, rng: Rng) -> int:
+        """How many different free points a region shows, up to `count`."""
+        x = region.sample(4 * count, rng) if region.listed is None else region.listed
+        # Cells wide enough that rounding does not part points that are the same.
+        cells = np.rint(region.space.keys(x[~self._taken.holds(x)]) / 2)
+        return min(len(np.unique(cells, axis=0)), count)
+
+    def search(self, acquisition: Acquisition, beliefs: Beliefs, rng: Rng) -> Array | None:
         situation = Situation(beliefs, self.region, rng)
         with np.errstate(all="ignore"):
-            plain = score_for(self.acquisition, situation)
+            plain = score_for(acquisition, situation)
             score = weighted(plain, situation)
         if (pick := self._searches[0].best(score, situation)) is None:
             return None
-        if self.convergence is None:
+        if self.convergence is None and acquisition is self._acquisition:
             value = plain.convergence(float(in_chunks(plain.plain, beliefs, pick.x[None])[0]))
             self.convergence = float(value) if np.isfinite(value) else None
         if score.otherwise is not None and pick.rank < score.worthwhile:

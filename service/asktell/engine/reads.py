@@ -83,9 +83,8 @@ def best(problem: Problem, evidence: Evidence, memory: Memory, fixed: Mapping[st
     recommend = _peak if len(beliefs.goals) == 1 else _front
     x = recommend(situation, lambda points: ~failed.holds(points))
     if situation.region.listed is None:
-        x = np.array([problem.space.rounded(row, situation.region.free) for row in x]).reshape(
-            x.shape
-        )
+        short = [problem.domain.rounded(row, situation.region.free) for row in x]
+        x = np.reshape(short, x.shape)
     points = zip(problem.space.decode(x), predictions(beliefs, x, ("mean", "std")), strict=True)
     return Best(observed, [Suggestion(point, predicted, "mean") for point, predicted in points])
 

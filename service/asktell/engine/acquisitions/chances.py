@@ -30,18 +30,26 @@ def weighted(score: Score, situation: Situation) -> Score:
     otherwise = score.otherwise and weighted(score.otherwise, situation)
     if score.logarithmic:
         return replace(score, rank=lambda p: score.rank(p) + chance(p), otherwise=otherwise)
-    floor = 0.0
-    if score.signed:
-        # A lost run is worth as little as the least promising known point, and then some.
-        ranks = score.rank(situation.beliefs.probe(situation.beliefs.x[-256:]))
-        if len(ranks := ranks[np.isfinite(ranks)]):
-            floor = ranks.min() - 0.1 * np.ptp(ranks)
+    log_worth = _log_worth(score, situation)
+    return Score(
+        lambda probe: log_worth(score.rank(probe)) + chance(probe),
+        logarithmic=True,
+        search=score.search,
+        otherwise=otherwise,
+    )
 
-    def rank(probe: Probe) -> Array:
-        excess = score.rank(probe) - floor
-        return np.asarray(np.log(np.maximum(excess, 1e-300)) + chance(probe))
 
-    return Score(rank, logarithmic=True, search=score.search, otherwise=otherwise)
+def _log_worth(score: Score, situation: Situation) -> Callable[[Array], Array]:
+    """The logarithm of how much more than a lost run each rank is worth."""
+    if not score.signed:
+        return lambda ranks: np.log(np.maximum(ranks, 1e-300))
+    # A lost run is worth as little as the least promising known point, and then some.
+    known = score.rank(situation.beliefs.probe(situation.beliefs.x[-256:]))
+    known = known[np.isfinite(known)]
+    least, margin = (known.min(), 0.1 * np.ptp(known)) if len(known) else (0.0, 0.0)
+    margin = margin or 0.1 * abs(least) or 0.1
+    # Ranks below all known ones keep their order: with `fixed`, there may be no others.
+    return lambda ranks: np.sign(ranks - least) * np.log1p(np.abs(ranks - least) / margin)
 
 
 def log_chance(situation: Situation) -> Callable[[Probe], Array] | None:

@@ -84,7 +84,7 @@ class Situation:
         beliefs, axes = self.beliefs, self.beliefs.space.axes
         if np.any(self.region.free != (axes.low < axes.high)):
             return np.zeros(len(beliefs.x), dtype=bool)
-        return beliefs.space.contains(beliefs.x) & self._meeting(beliefs.y, len(beliefs.x))
+        return beliefs.space.nearly_contains(beliefs.x) & self._meeting(beliefs.y, len(beliefs.x))
 
     @lazy
     def _moved(self) -> Standing:
@@ -94,7 +94,9 @@ class Situation:
         if len(x) > _MAX_MOVED:
             merit = np.max([self.known_values(goal) for goal in beliefs.goals], axis=0)
             x = x[np.argsort(-merit)[:_MAX_MOVED]]
-        x = inside if len(inside := region.inside(x)) else region.held(x)
+        snapped = region.held(beliefs.space.axes.snap(x))
+        inside = beliefs.space.nearly_contains(snapped)
+        x = snapped[inside] if inside.any() else region.held(x)
         z = beliefs.features(x)
         moved = Standing(x, {j: beliefs.models[j].mean(z) for j in beliefs.y}, False)
         meeting = self._meeting(moved.outcomes, len(x))

@@ -13,6 +13,7 @@ from asktell.engine.lazy import lazy
 from asktell.engine.space.interior import Interior, ProvedEmpty, find_interior, ruled_columns
 from asktell.engine.space.polytope import Polytope
 from asktell.engine.space.region import Region
+from asktell.engine.space.rounding import rounded
 from asktell.engine.space.space import PointSet, Space
 
 # A grid of up to this many points is scored whole.
@@ -107,6 +108,9 @@ class Domain:
 
     def grid(self, held: Array, most: int) -> Array | None:
         return self._polytope.grid(self.space, *self._bounds(held), most)
+
+    def rounded(self, point: Array, columns: Mask) -> Array:
+        return rounded(self.space, self._polytope, point, columns)
 
     def _bounds(self, held: Array) -> tuple[Array, Array]:
         axes, free = self.space.axes, np.isnan(held)

@@ -1,6 +1,5 @@
 """The one place that says what a point is, whether it is allowed, and when two are the same."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -20,8 +19,8 @@ from asktell.engine.space.features import Features
 SAME = 1e-4
 # Two grid values are the same within this share of a step.
 _SAME_LEVEL = 1e-3
-# Suggestions are printed to this many digits of their range, far finer than SAME.
-_PRINTED_DIGITS = 7
+# What a rig really ran may miss the bounds, the grid or a rule by this share.
+SLIP = 0.01
 
 
 class Space:
@@ -53,19 +52,6 @@ class Space:
             for row in x.tolist()
         ]
 
-    def rounded(self, point: Array, columns: Mask) -> Array:
-        """A point without needless digits in some columns, if it stays feasible."""
-        axes, short = self.axes, point.copy()
-        for j in np.flatnonzero(columns & axes.continuous):
-            value, low, high = float(point[j]), axes.low[j], axes.high[j]
-            size = min(value, high - low) if axes.log[j] else high - low
-            short[j] = round(value, _PRINTED_DIGITS - math.ceil(math.log10(size)))
-            for bound in (low, high):
-                if abs(value - bound) < size * 10.0**-_PRINTED_DIGITS:
-                    short[j] = bound
-        short = short.clip(np.minimum(axes.low, point), np.maximum(axes.high, point))
-        return short if self.feasible(short[None])[0] else point
-
     def violation(self, x: Array) -> Array:
         """0 for points that meet every constraint; larger the farther they are from it."""
         return sum((self._violation(rule, x) for rule in self.rules), np.zeros(len(x)))
@@ -87,6 +73,14 @@ class Space:
         rounding = 1e-9 * self.axes.step + 1e-15 * np.abs(x) * (self.axes.step > 0)
         inside: Mask = np.all(np.abs(self.axes.snap(x) - x) <= rounding, axis=1)
         inside[inside] = self.feasible(x[inside])
+        return inside
+
+    def nearly_contains(self, x: Array) -> Mask:
+        """The same but for a rig's slips: a mixture as weighed may sum to 99.9."""
+        gaps = np.abs(self.axes.to_unit(self.axes.snap(x)) - self.axes.to_unit(x))
+        inside: Mask = np.all(gaps <= SLIP, axis=1)
+        # A violation is a share of both sides of a comparison together.
+        inside[inside] = self.violation(x[inside]) <= SLIP / 2
         return inside
 
     def keys(self, x: Array) -> Array:
