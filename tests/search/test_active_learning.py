@@ -211,3 +211,13 @@ def test_a_bad_setting_is_pointed_at(sqlite_lab, keys, pointer, cause):
     refusal = sqlite_lab.refuses_to_create(**keys)
     assert (refusal.status, refusal.pointer) == (422, pointer)
     assert cause in refusal.detail
+
+
+def test_a_python_keyword_serves_in_rules_and_scores(sqlite_lab):
+    custom = {"name": "custom", "expression": "-abs(lambda - 0.7)"}
+    experiment = sqlite_lab.create(parameters=[real("lambda")], constraints=["lambda >= 0.5"])
+    told = experiment.run(lambda **point: point["lambda"], 1, count=4)
+    assert min(o["parameters"]["lambda"] for o in told) >= 0.5
+    assert experiment.ask_one(acquisition=custom)["parameters"]["lambda"] == pytest.approx(
+        0.7, abs=0.002
+    )

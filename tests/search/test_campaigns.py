@@ -211,3 +211,23 @@ def test_failures_are_avoided_while_the_goal_is_flat(sqlite_lab):
     told = experiment.run(lambda a, b: None if a > 0.3 else 0, 30)
     assert sum(o["status"] == "failed" for o in told[15:]) <= 4
     assert np.ptp(column(told[15:], "b")) > 0.6
+
+
+def test_results_beyond_a_new_rule_do_not_set_the_bar(sqlite_lab):
+    experiment = sqlite_lab.create(parameters=[real("nm", 1000, 1002)])
+    experiment.tell_points([{"nm": 1000 + nm} for nm in (0, 0.3, 0.6, 1.5, 2)], lambda nm: nm)
+    experiment.amend(constraints=["nm <= 1001"])
+    assert experiment.predict({"nm": 1001}, acquisition="poi")["scores"][0] > 0.9
+
+
+@pytest.mark.parametrize("fixed", [{}, {"x": 0.9}])
+def test_rules_and_objectives_cope_with_results_in_a_retired_category(sqlite_lab, fixed):
+    experiment = sqlite_lab.create(
+        parameters=[real("x"), categorical("solvent", *"STU")],
+        outcomes=[{"name": "y"}],
+        objective="y - (solvent == 'S')",
+        constraints=["solvent != 'T' or x <= 0.5"],
+    )
+    experiment.run(lambda x, solvent: x, 1, count=6)
+    experiment.amend(parameters=[real("x"), categorical("solvent", *"ST")])
+    assert experiment.ask_one(fixed=fixed)["parameters"]["solvent"] in "ST"

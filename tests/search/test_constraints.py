@@ -198,3 +198,14 @@ def test_a_shared_value_in_a_mixture_leaves_enough_points(sqlite_lab, step):
     assert len(points) == 8
     (a,) = {point["a"] for point in points}
     assert a > 0.5
+
+
+def test_three_of_twenty_ingredients_are_varied(sqlite_lab):
+    names = [f"i{j}" for j in range(20)]
+    rules = [" + ".join(names) + " == 100", f"count({', '.join(names)}) <= 3"]
+    parameters = [real(name, 0, 50, step=0.5) for name in names]
+    experiment = sqlite_lab.create(parameters=parameters, constraints=rules)
+    amounts = np.array([list(o["parameters"].values()) for o in experiment.ask(24)])
+    assert np.all(amounts.sum(axis=1) == 100)
+    assert np.count_nonzero(amounts, axis=1).max() == 3
+    assert amounts.any(axis=0).sum() >= 18

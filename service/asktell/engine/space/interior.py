@@ -15,6 +15,9 @@ _DRAWS = 4 * POPULATION
 _VERTICES = 4
 _STEPS_PER_PARAMETER = 10
 _MAX_STEPS = 400
+# Random starts find a region's separate parts. Where they get nowhere in this many steps, as in a
+# mixture of a few out of many, points that are already known serve alone.
+_PATIENCE = 60
 
 
 class ProvedEmpty(NoFeasiblePoint):
@@ -59,7 +62,8 @@ def find_interior(
         if solved := [corner for corner in corners if corner is not None]:
             starts = np.where(low < high, space.axes.snap(np.array(solved)), low)
             found.append(walk.repair(starts.repeat(16, axis=0), steps, rng))
-    found.append(walk.repair(draws[:POPULATION], 2 * steps, rng))
+    patience = _PATIENCE if sum(map(len, found)) else np.inf
+    found.append(walk.repair(draws[:POPULATION], 2 * steps, rng, patience))
     if not len(points := np.vstack(found)):
         raise NoFeasiblePoint("No point was found that meets all the constraints")
     points = points[np.resize(rng.permutation(len(points)), POPULATION)]

@@ -79,8 +79,8 @@ class Space:
         """The same but for a rig's slips: a mixture as weighed may sum to 99.9."""
         gaps = np.abs(self.axes.to_unit(self.axes.snap(x)) - self.axes.to_unit(x))
         inside: Mask = np.all(gaps <= SLIP, axis=1)
-        # A violation is a share of both sides of a comparison together.
-        inside[inside] = self.violation(x[inside]) <= SLIP / 2
+        for rule in self.rules:
+            inside[inside] = self._violation(rule, x[inside]) <= self._slack(rule)
         return inside
 
     def keys(self, x: Array) -> Array:
@@ -93,6 +93,12 @@ class Space:
     def same(self, x: Array, others: Array) -> Mask:
         """Whether each row is the same point as any of the others."""
         return PointSet(self, others).holds(x)
+
+    def _slack(self, rule: Expression) -> float:
+        """A slip of the ranges, as a violation: a share of both sides of a comparison together."""
+        columns = [j for j in self.features.numeric.tolist() if self.names[j] in rule.names]
+        ends = np.array([self.axes.low, self.axes.high])[:, columns]
+        return float(SLIP / 2 * np.ptp(ends, axis=0).sum() / (np.abs(ends).max(axis=0).sum() or 1))
 
     def _violation(self, rule: Expression, x: Array) -> Array:
         return rule.violation(lambda name: x[:, self.column[name]])

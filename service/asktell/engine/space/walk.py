@@ -33,12 +33,13 @@ class Walk:
         self._walls = polytope.binding & ~polytope.equality
         self._cases = np.flatnonzero(~polytope.binding)
 
-    def repair(self, x: Array, steps: int, rng: Rng) -> Array:
-        """The points that become feasible within so many steps."""
+    def repair(self, x: Array, steps: int, rng: Rng, patience: float = np.inf) -> Array:
+        """The points that become feasible within so many steps, if any does within `patience`."""
         violation = self._space.violation(x)
         landmarks = np.arange(len(self._polytope.b))
-        for _ in range(steps if len(self._repairing.lead) else 0):
-            if len(astray := np.flatnonzero(violation)) <= len(x) // 4:
+        for step in range(steps if len(self._repairing.lead) else 0):
+            astray = np.flatnonzero(violation)
+            if len(astray) <= len(x) // 4 or (step >= patience and len(astray) == len(x)):
                 break
             reach = 10 ** rng.uniform(-3, 1, (len(astray), 1))
             moved = self._step(x[astray], self._repairing, landmarks, reach, rng)
