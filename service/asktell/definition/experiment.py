@@ -21,7 +21,7 @@ MAX_PARAMETERS = 100
 MAX_OUTCOMES = 100
 MAX_CONSTRAINTS = 500
 MAX_CATEGORIES = 5_000
-_SMALLEST_DESIGN, _LARGEST_DESIGN = 3, 12
+_SMALLEST_DESIGN, _LARGEST_DESIGN = 3, 5
 # Spreadsheet columns that are the service's own start with this.
 RESERVED_PREFIX = "asktell_"
 _NAME = "^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
@@ -87,7 +87,7 @@ class Definition(Strict):
 
     @property
     def _design_size(self) -> int:
-        """Enough to try each category that only a trial can tell about. Then the model is best."""
+        """Enough to try a few categories once each. From then on the model picks better."""
         categories = [p for p in self.parameters if isinstance(p, Categorical)]
         sizes = [len(p.values) for p in categories if not p.descriptors]
         return min(max([_SMALLEST_DESIGN, *sizes]), _LARGEST_DESIGN)
