@@ -14,7 +14,7 @@ from asktell.engine.normal import log_between, log_excess, quadrature
 
 
 class Standardised:
-    warp = Warp.fitted(np.array([-1.0, 1.0]), 1)
+    (warp,) = Warp.family(np.array([-1.0, 1.0]), 1, 1)
 
 
 class Believing:

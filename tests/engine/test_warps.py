@@ -10,7 +10,7 @@ BEYOND = np.linspace(Y.min() - 20, Y.max() + 20, 400)
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize("member", range(len(FAMILY)))
 def test_a_warp_standardises_keeps_order_and_inverts(member, sign):
-    warp = Warp.fitted(Y, sign, member)
+    warp = Warp.family(Y, sign, len(FAMILY))[member]
     assert warp.sign == sign
     assert (warp.working(Y).mean(), warp.working(Y).std()) == pytest.approx((0, 1), abs=1e-9)
     assert np.all(sign * np.diff(warp.working(BEYOND)) > 0)

@@ -101,7 +101,10 @@ def create_experiment(call: Call, body: Any) -> Creation:
 
         return database.write(store, name)
 
-    return until_settled(attempt)
+    creation = until_settled(attempt)
+    if request.candidates:
+        call.service.load_pool(name)
+    return creation
 
 
 def _require_same(

@@ -78,7 +78,9 @@ def extend_pool(
 
         return reply if dry_run else call.edit(name, claim, work)
 
-    return until_settled(attempt)
+    reply = until_settled(attempt)
+    call.service.load_pool(name)
+    return reply
 
 
 def append(edit: Edit, points: Sequence[Point]) -> None:

@@ -19,7 +19,7 @@ from asktell.store import experiments
 from asktell.store.batching import Batcher
 from asktell.store.columns import now
 from asktell.store.database import Database
-from asktell.store.errors import StorageFull
+from asktell.store.errors import StorageFull, StoreError
 from asktell.store.experiments import Experiment
 
 T = TypeVar("T")
@@ -78,6 +78,11 @@ class Service:
 
     def snapshot(self, name: str) -> Snapshot:
         return self.snapshots.of(self.current(name))
+
+    def load_pool(self, name: str) -> None:
+        """Whoever sends a large pool expects to wait. The rig that asks next may time out."""
+        with suppress(Refusal, StoreError):
+            _ = self.snapshot(name).problem.domain.pool
 
 
 @dataclass(frozen=True, slots=True)

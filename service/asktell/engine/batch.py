@@ -13,7 +13,7 @@ from asktell.engine.beliefs import Beliefs
 from asktell.engine.designs import Design
 from asktell.engine.problem import Problem
 from asktell.engine.search.listed import ListedSearch
-from asktell.engine.search.ranged import RangedSearch
+from asktell.engine.search.ranged import HASTY, USUAL, RangedSearch
 from asktell.engine.search.ranking import UNDEFINED, in_chunks
 from asktell.engine.space.domain import SMALL_GRID
 from asktell.engine.space.region import Region
@@ -21,6 +21,8 @@ from asktell.engine.space.space import PointSet
 
 # `auto` keeps this many times farther from taken points than the rule for the same point demands.
 _ELBOW_ROOM = 10
+# After this many searches in a row that found nothing worthwhile, the rest of a batch explores.
+_MAX_LETDOWNS = 3
 
 
 class Batch:
@@ -41,10 +43,14 @@ class Batch:
             self._margin = 1
         free = self._free
         self.design = Design(self._problem, region, free)
-        self._searches = [
-            RangedSearch(free) if region.listed is None else ListedSearch(region.listed, free)
-            for _ in ("first choice", "otherwise")
-        ]
+        # Exploring needs no precision.
+        self._first_choice, self._otherwise = (
+            RangedSearch(free, effort)
+            if region.listed is None
+            else ListedSearch(region.listed, free)
+            for effort in (USUAL, HASTY)
+        )
+        self._letdowns = 0
 
     def _free(self, x: Array) -> Mask:
         return ~self._taken.holds(x, self._margin)
@@ -87,13 +93,19 @@ class Batch:
         with np.errstate(all="ignore"):
             plain = score_for(acquisition, situation)
             score = weighted(plain, situation)
-        if (pick := self._searches[0].best(score, situation)) is None:
+        if self._letdowns >= _MAX_LETDOWNS and score.otherwise is not None:
+            pick = self._otherwise.best(score.otherwise, situation)
+            return pick.x if pick else None
+        if (pick := self._first_choice.best(score, situation)) is None:
             return None
         if self.convergence is None and acquisition is self._acquisition:
             value = plain.convergence(float(in_chunks(plain.plain, beliefs, pick.x[None])[0]))
             self.convergence = float(value) if np.isfinite(value) else None
         if score.otherwise is not None and pick.rank < score.worthwhile:
-            pick = self._searches[1].best(score.otherwise, situation) or pick
+            self._letdowns += 1
+            pick = self._otherwise.best(score.otherwise, situation) or pick
+        else:
+            self._letdowns = 0
         if pick.rank == UNDEFINED and not self.warnings:
             self.warnings.append(
                 "The score is undefined everywhere, so points were picked at random"

@@ -204,7 +204,7 @@ class Planner:
             raise NoFeasiblePoint(f"No new point{scope} was found that is allowed")
         warnings = batch.warnings
         if len(x) < request.count:
-            scope += " and shared" if request.shared else ""
+            scope += f" that share {', '.join(request.shared)}" if request.shared else ""
             warnings.append(f"Only {len(x)} of {request.count} points are left{scope}")
         designed = sources.count(INITIAL)
         predicted: list[Prediction] = [{} for _ in range(designed)]

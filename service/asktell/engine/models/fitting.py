@@ -16,8 +16,9 @@ from asktell.engine.models.priors import Prior
 
 _MAX_STEPS = 30
 _LONGEST_STEP = 2.0
-# Stop when a step promises less than this much log probability.
-_CONVERGED = 0.03
+# Stop when a step promises less than this much log probability for each result. Closer than
+# that, no prediction changes to speak of.
+_CONVERGED = 0.0015
 
 
 @dataclass(frozen=True)
@@ -98,13 +99,14 @@ class Criterion:
 
     def minimise(self, fit: Fit, adjustable: Mask) -> Fit:
         low, high = self.prior.bounds
+        negligible = _CONVERGED * max(len(self.y), 20)
         for _ in range(_MAX_STEPS):
             gradient, hessian = self.derivatives(fit)
             pressed = np.where(gradient > 0, fit.theta <= low, fit.theta >= high)
             free = adjustable & ~pressed
             step = np.zeros(len(gradient))
             step[free] = -np.linalg.solve(hessian[free][:, free], gradient[free])
-            if -gradient @ step < 2 * _CONVERGED:
+            if -gradient @ step < 2 * negligible:
                 break
             step *= min(1, _LONGEST_STEP / np.abs(step).max())
             for length in (1, 0.4, 0.1, 0.02):
@@ -114,6 +116,6 @@ class Criterion:
             else:
                 break
             gained, fit = fit.loss - trial.loss, trial
-            if gained < _CONVERGED:
+            if gained < negligible:
                 break
         return fit

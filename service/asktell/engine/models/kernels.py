@@ -62,6 +62,14 @@ SHAPES: dict[str, Shape] = {"matern52": _matern52, "matern32": _matern32, "rbf":
 _FAR_APART = {"matern52": 1e3, "matern32": 1e3, "rbf": 150.0, "rq": 1e12}
 
 
+def squared_gaps(a: Array, b: Array) -> Array:
+    """|a - b|² = (a, |a|², 1)·(-2b, 1, |b|²): one matrix product, and no array of (n, n, f)."""
+    left, right = np.ones((len(a), a.shape[1] + 2)), np.ones((len(b), b.shape[1] + 2))
+    left[:, :-2], left[:, -2] = a, np.einsum("ij,ij->i", a, a)
+    right[:, :-2], right[:, -1] = -2 * b, np.einsum("ij,ij->i", b, b)
+    return left @ right.T
+
+
 @dataclass(frozen=True)
 class Kernel:
     shape: str
@@ -77,11 +85,7 @@ class Kernel:
 
     def stationary(self, z: Array, others: Array, sloped: bool) -> tuple[Array, Array]:
         """The first term and, if `sloped`, its slope."""
-        a, b = z / self.lengths, others / self.lengths
-        # |a - b|² by one matrix product, with no array of shape (n, n, f).
-        squares = a @ (-2 * b.T)
-        squares += np.einsum("ij,ij->i", a, a)[:, None]
-        squares += np.einsum("ij,ij->i", b, b)
+        squares = squared_gaps(z / self.lengths, others / self.lengths)
         squares.clip(0, _FAR_APART[self.shape], out=squares)
         value, slope = SHAPES[self.shape](squares, sloped)
         value *= self.signal

@@ -116,7 +116,7 @@ def offers_std(settings: EstimatorSettings, columns: int) -> bool:
 
 
 def fit_regressor(settings: EstimatorSettings, training: Training, seed: int) -> Regressor:
-    warp, z = Warp.fitted(training.y, training.sign), training.z
+    (warp,), z = Warp.family(training.y, training.sign, 1), training.z
     y = warp.working(training.y)
     has_std = offers_std(settings, z.shape[1])
     spacing = np.sqrt(z.var(axis=0).sum()) or 1.0

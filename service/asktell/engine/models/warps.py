@@ -39,19 +39,20 @@ class Warp:
     spread: float = 1.0
 
     @classmethod
-    def fitted(cls, y: Array, sign: int, member: int = 0) -> "Warp":
-        """`sign` is -1 where smaller is better."""
-        anchor = sign * (sign * y).max()
+    def family(cls, y: Array, sign: int, members: int) -> list["Warp"]:
+        """The first so many members, fitted to results. `sign` is -1 where smaller is better."""
+        anchor = float(sign * (sign * y).max())
         gaps = np.abs(y - anchor)
         if not gaps.any():
-            return cls(anchor, -sign * (abs(anchor) or 1), 1, 0, 0, -1)
-        power, multiple = FAMILY[member]
+            return [cls(anchor, -sign * (abs(anchor) or 1), 1, 0, 0, -1)]
         positive = np.sort(gaps[gaps > 0])
+        median, large, largest = positive[[len(positive) // 2, (len(positive) - 1) * 9 // 10, -1]]
+        powers, multiples = np.array(FAMILY[:members]).T
         # The knee stays clear of rounding error, and the largest gap in knees of overflow.
-        median, large = positive[[len(positive) // 2, (len(positive) - 1) * 9 // 10]]
-        knee = max(multiple * median, 1e-12 * large, 1e-120 * positive[-1])
-        bent = boxcox1p(gaps / knee, power)
-        return cls(anchor, -sign * knee, power, positive[-1] / knee, bent.mean(), -bent.std())
+        knees = np.maximum(multiples * median, max(1e-12 * large, 1e-120 * largest))
+        bent = boxcox1p(gaps / knees[:, None], powers[:, None])
+        columns = -sign * knees, powers, largest / knees, bent.mean(axis=1), -bent.std(axis=1)
+        return [cls(anchor, *row) for row in np.transpose(columns).tolist()]
 
     @property
     def linear(self) -> bool:
@@ -91,7 +92,7 @@ class WarpChoice:
     def __init__(self, y: Array, sign: int, members: int, rows: Indices) -> None:
         """The covariance will be of `rows` alone."""
         self._rows = rows
-        self.warps = [Warp.fitted(y, sign, member) for member in range(members)]
+        self.warps = Warp.family(y, sign, members)
         self.values = np.array([warp.working(y) for warp in self.warps])
         # -log of the Jacobian, which makes likelihoods on different scales comparable.
         self.cost = np.array(

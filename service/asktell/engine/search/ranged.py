@@ -20,14 +20,15 @@ _FINE_GRID = 8
 class Effort:
     """Work is bounded by counts, never by the clock, so that asks can be reproduced."""
 
-    cloud: int = 320
-    starts: int = 8
-    steps: int = 10
-    rounds: int = 8
-    brood: int = 96
+    cloud: int
+    starts: int
+    steps: int
+    rounds: int
+    brood: int
 
 
-THOROUGH = Effort(cloud=1024, steps=40, rounds=16)
+THOROUGH = Effort(cloud=1024, starts=8, steps=40, rounds=16, brood=96)
+USUAL = Effort(cloud=320, starts=8, steps=10, rounds=8, brood=96)
 # For the later points of a batch, which also start from what the earlier searches found.
 BRISK = Effort(cloud=96, starts=6, steps=6, rounds=4, brood=64)
 # Deep in a large batch, where the scores are broad and flat.
@@ -36,14 +37,15 @@ _BRISK_PICKS = 24
 
 
 class RangedSearch:
-    def __init__(self, free: Free, effort: Effort | None = None) -> None:
-        self._free, self._effort = free, effort or Effort()
+    def __init__(self, free: Free, effort: Effort) -> None:
+        self._free, self._effort = free, effort
         self._runners_up: Array | None = None
         self._picks = 0
 
     def best(self, score: Score, situation: Situation) -> Pick | None:
-        effort = HASTY if self._picks > _BRISK_PICKS else BRISK if self._picks else self._effort
+        effort = self._effort
         self._picks += 1
+        self._effort = HASTY if effort is HASTY or self._picks > _BRISK_PICKS else BRISK
         climb = _Climb(score, situation, self._free, effort)
         far = climb.visit(situation.region.sample(effort.cloud, situation.rng))
         if score.search != "draw":
