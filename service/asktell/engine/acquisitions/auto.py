@@ -14,9 +14,9 @@ from asktell.engine.goals import Goal
 from asktell.engine.probe import Probe
 
 # On the standardised scale: a smaller improvement is not worth an experiment.
-_LEAST_IMPROVEMENT = 1e-3
+_LEAST_IMPROVEMENT = 2e-5
 # With less than this to expect anywhere, the model has nothing left to refine, and explores.
-_LEAST_EXPECTED = 1e-6
+_LEAST_EXPECTED = 1e-7
 # As a share of the ranges.
 _NEAR = 0.01
 # For each parameter at a bound: the cost in log gain, and the discount on σ.
