@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from asktell.definition.acquisitions import Acquisition, Auto
+from asktell.definition.acquisitions import Acquisition
 from asktell.engine.acquisitions.catalogue import score_for
 from asktell.engine.acquisitions.chances import weighted
 from asktell.engine.acquisitions.situation import Situation
@@ -19,8 +19,6 @@ from asktell.engine.space.domain import SMALL_GRID
 from asktell.engine.space.region import Region
 from asktell.engine.space.space import PointSet
 
-# `auto` keeps this many times farther from taken points than the rule for the same point demands.
-_ELBOW_ROOM = 10
 # After this many searches in a row that found nothing worthwhile, the rest of a batch explores.
 _MAX_LETDOWNS = 3
 
@@ -32,15 +30,10 @@ class Batch:
         self._problem, self._taken, self._acquisition = problem, taken, acquisition
         self.warnings: list[str] = []
         self.convergence: float | None = None
-        self._margin = 1.0
-        if isinstance(acquisition, Auto):
-            self._margin = max(1, _ELBOW_ROOM * problem.domain.extent.min())
         self.move_to(region)
 
     def move_to(self, region: Region) -> None:
         self.region = region
-        if region.listed is not None:
-            self._margin = 1
         free = self._free
         self.design = Design(self._problem, region, free)
         # Exploring needs no precision.
@@ -53,7 +46,7 @@ class Batch:
         self._letdowns = 0
 
     def _free(self, x: Array) -> Mask:
-        return ~self._taken.holds(x, self._margin)
+        return ~self._taken.holds(x)
 
     def prefer_large_groups(self, shared: Mask, count: int) -> None:
         """In a list, start from shared values that have enough points left to fill the batch."""
@@ -65,12 +58,9 @@ class Batch:
         self.move_to(replace(self.region, listed=rows[sizes[group] >= min(count, sizes.max())]))
 
     def list_what_is_left(self, held: Array) -> bool:
-        """After a search that found nothing: tries harder, if there is a way to."""
+        """After a search that found nothing: lists the grid, if it is small enough."""
         if self.region.listed is not None:
             return False
-        if self._margin > 1:
-            self._margin = 1
-            return True
         # A grid that is nearly used up is no longer than the list of results, so it can be listed.
         grid = self._problem.domain.grid(held, 2 * len(self._taken) + SMALL_GRID)
         if grid is not None:

@@ -18,9 +18,6 @@ from asktell.engine.space.space import placed
 
 # The key of the model of where runs succeed, beside those of the outcomes.
 SUCCESS = -1
-# Runs are labelled -1 and 1. This is their scatter where one in ten fails for no reason, so a lone
-# failure does not wall off its neighbourhood.
-_SUCCESS_MODEL = Gp(noise=0.6)
 # Of the points that await a result, the models assume this many, the latest.
 MAX_ASSUMED = 1_000
 
@@ -93,7 +90,7 @@ class Beliefs:
         labels = np.where(evidence.status[rows] == Status.FAILED, -1.0, 1.0)
         unknown = np.full(len(rows), np.nan)
         training = Training("", self.features(evidence.x[rows]), labels, unknown, 1, False)
-        self.models[SUCCESS] = self._fitted_gp(_SUCCESS_MODEL, training)
+        self.models[SUCCESS] = self._fitted_gp(Gp(), training)
 
     def _having(self, status: Status) -> Mask:
         return np.asarray(self._placed & (self._evidence.status == status))

@@ -1,6 +1,6 @@
 """What the models say at some points, worked out only as far as a score asks for it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 
 import numpy as np
@@ -45,9 +45,9 @@ class Probe:
             self._distances = self.space.features.squared_distances(self.u, known)
         return self._distances
 
-    def doubting(self, factor: Array, outcomes: Iterable[int]) -> "Probe":
-        """The same, with these outcomes' standard deviations multiplied by a factor."""
-        scaled = {j: (self.moments(j)[0], self.moments(j)[1] * factor) for j in outcomes}
+    def doubting(self, change: Callable[[Array], Array], outcomes: Iterable[int]) -> "Probe":
+        """The same, with a change to these outcomes' standard deviations."""
+        scaled = {j: (self.moments(j)[0], change(self.moments(j)[1])) for j in outcomes}
         other = copy(self)
         other._moments = self._moments | scaled
         return other

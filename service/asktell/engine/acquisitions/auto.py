@@ -14,13 +14,15 @@ from asktell.engine.goals import Goal
 from asktell.engine.probe import Probe
 
 # On the standardised scale: a smaller improvement is not worth an experiment.
-_LEAST_IMPROVEMENT = 2e-5
+_LEAST_IMPROVEMENT = 2e-6
 # With less than this to expect anywhere, the model has nothing left to refine, and explores.
-_LEAST_EXPECTED = 1e-7
-# As a share of the ranges.
-_NEAR = 0.01
+_LEAST_EXPECTED = 1e-9
+# As a share of the ranges. Where a limit lies is learned only by closing in on it.
+_NEAR, _NEAR_WITH_LIMITS = 0.01, 0.001
 # For each parameter at a bound: the cost in log gain, and the discount on σ.
-_EDGE_COST, _EDGE_DOUBT = 0.5, 0.3
+_EDGE_COST, _EDGE_DOUBT = 0.6, 0.3
+# That cost is halved where σ is this small: a model that is sure of a bound may go there.
+_SURE = 0.15
 
 
 def auto(situation: Situation) -> Score:
@@ -60,7 +62,7 @@ def _thrifty(score: Score, situation: Situation) -> Score:
     beliefs, problem = situation.beliefs, situation.beliefs.problem
     noises = {j: beliefs.models[j].noise for goal in beliefs.goals for j in goal.inputs}
     numeric, repeats = beliefs.space.features.numeric, problem.definition.repeats
-    near = (_NEAR * problem.domain.extent.min()) ** 2
+    near = ((_NEAR_WITH_LIMITS if situation.limits() else _NEAR) * problem.domain.extent.min()) ** 2
 
     def rank(probe: Probe) -> Array:
         # A model is least sure at the bounds, but a point there teaches least about the rest.
@@ -72,8 +74,10 @@ def _thrifty(score: Score, situation: Situation) -> Score:
             doubt *= (squares + 1e-3 * near) / (squares + near)
         # A measurement adds little where the model is already surer than the noise.
         novelty = sum(_novelty(probe.moments(j)[1], noise) for j, noise in noises.items())
-        gain = score.rank(probe.doubting(doubt, noises))
-        return np.asarray(gain + np.log(novelty / len(noises)) - _EDGE_COST * edges)
+        gain = score.rank(probe.doubting(lambda std: std * doubt, noises))
+        std = sum(probe.moments(j)[1] for j in noises) / len(noises)
+        cost = _EDGE_COST * edges * std / (std + _SURE)
+        return np.asarray(gain + np.log(novelty / len(noises)) - cost)
 
     # Where repeats are allowed, every point may be known already, and distance says nothing.
     explore = [

@@ -13,11 +13,9 @@ from asktell.engine.beliefs import SUCCESS
 from asktell.engine.normal import log_between
 from asktell.engine.probe import Probe
 
-# Runs are labelled -1 and 1. A point counts as safe where their model is above this.
-_SAFE = 0.3
 # Where runs fail, no value ever corrects a model's hopes, and they would outweigh a mere chance.
-# So scores also fall off once the predicted label is below this.
-_WALL_FOOT, _WALL_STEEPNESS = 0.7, 30.0
+# So scores also fall off where even a hopeful guess of the label, -1 or 1, is below this.
+_WALL_FOOT, _WALL_STEEPNESS = 0.9, 30.0
 
 
 def weighted(score: Score, situation: Situation) -> Score:
@@ -57,7 +55,7 @@ def log_chance(situation: Situation) -> Callable[[Probe], Array] | None:
     limits, success = situation.limits(), situation.beliefs.models.get(SUCCESS)
     if not limits and success is None:
         return None
-    safe = success.warp.working(np.array([_SAFE])) if success else 0.0
+    even = success.warp.working(np.zeros(1)) if success else 0.0
 
     def chance(probe: Probe) -> Array:
         total = np.zeros(1)
@@ -66,8 +64,8 @@ def log_chance(situation: Situation) -> Callable[[Probe], Array] | None:
             total = total + log_between((low - mean) / std, (high - mean) / std)
         if success is not None:
             mean, std = probe.moments(SUCCESS)
-            shortfall = np.maximum(_WALL_FOOT - success.warp.own(mean), 0)
-            total = total + log_ndtr((mean - safe) / std) - _WALL_STEEPNESS * shortfall**2
+            shortfall = np.maximum(_WALL_FOOT - success.warp.own(mean + std), 0)
+            total = total + log_ndtr((mean - even) / std) - _WALL_STEEPNESS * shortfall**2
         return total
 
     return chance

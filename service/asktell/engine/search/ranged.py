@@ -8,12 +8,14 @@ from asktell.engine.acquisitions.score import Score
 from asktell.engine.acquisitions.situation import Situation
 from asktell.engine.arrays import Array, Indices, Mask
 from asktell.engine.models.gp import GaussianProcess
-from asktell.engine.probe import STEP, Stencil
+from asktell.engine.probe import STEP, Probe, Stencil
 from asktell.engine.search.ascent import ascend
 from asktell.engine.search.ranking import Free, Pick, highest, highest_free, ranks_of
 
 # A grid with more levels than this is climbed by gradient first, and then by moves.
 _FINE_GRID = 8
+# Widths added to the models' standard deviations, on the working scale.
+_WIDE_BLURS, _NARROW_BLUR = (0.05, 0.005), 0.0005
 
 
 @dataclass(frozen=True)
@@ -77,17 +79,7 @@ class _Climb:
 
     def near_the_best(self, runners_up: Array | None) -> Array:
         """The score's peaks beside the best results are too narrow for a random cloud to find."""
-        beliefs, count = self._beliefs, self._effort.cloud * 3 // 4
-        parents = self.x[:0]
-        if beliefs.goals and not beliefs.problem.learning:
-            standing = self._situation.believed
-            values = np.array([standing.values(goal) for goal in beliefs.goals])
-            # The best three for one goal; for several, those of as many random trade-offs.
-            if len(values) == 1:
-                rows = highest(values[0], 3)
-            else:
-                rows = (self._rng.dirichlet(np.ones(len(values)), 16) @ values).argmax(axis=1)
-            parents = self._region.inside(standing.x[rows])
+        count, parents = self._effort.cloud * 3 // 4, self._best_known()
         if not len(parents):
             parents = self.x[highest(self.ranks, 16)]
         children = self._offspring(np.resize(parents, (count, parents.shape[1])), 0.01, 0.4)
@@ -111,11 +103,39 @@ class _Climb:
             self._ascend(starts[:2], smooth & axes.continuous)
             return
         starts = self._ascend(starts, smooth)
+        if self._situation.limits() and effort.starts >= USUAL.starts:
+            starts = np.vstack([starts, self._along_limits(starts, smooth)])
         if (gridded := region.free & ~axes.continuous).any():
             before = self.ranks.max()
             starts = self._move(starts, effort.rounds // 3, gridded)
             if self.ranks.max() > before:
                 self._ascend(starts[:2], smooth & axes.continuous)
+
+    def _best_known(self) -> Array:
+        """The best three for one goal; for several, those of many random trade-offs."""
+        beliefs = self._beliefs
+        if not beliefs.goals or beliefs.problem.learning:
+            return self.x[:0]
+        standing = self._situation.believed
+        values = np.array([standing.values(goal) for goal in beliefs.goals])
+        if len(values) == 1:
+            rows = highest(values[0], 3)
+        else:
+            rows = (self._rng.dirichlet(np.ones(len(values)), 16) @ values).argmax(axis=1)
+        return self._region.inside(standing.x[rows])
+
+    def _along_limits(self, starts: Array, smooth: Mask) -> Array:
+        """Well-known limits leave a crest too sharp to follow, unless it is blurred at first."""
+        for blur in _WIDE_BLURS:
+            starts = self._ascend(starts, smooth, blur)
+        continuous = smooth & self._axes.continuous
+        if (stepped := smooth & ~continuous).any():
+            # The nearest level may be on the wrong side of the crest.
+            beside = self._offspring(starts.repeat(2, axis=0), 1e-3, 3e-3, stepped)
+            starts = self._ascend(np.vstack([starts, beside]), continuous, _WIDE_BLURS[-1])
+        # The best results are on the crest already.
+        starts = np.vstack([starts, self._best_known()])
+        return self._ascend(self._ascend(starts, continuous, _NARROW_BLUR), continuous)
 
     def _record(self, x: Array) -> Array:
         ranks = ranks_of(self._score, self._beliefs, x)
@@ -147,7 +167,7 @@ class _Climb:
             ranks = np.maximum(ranks, scored[fittest])
         return starts[highest(ranks, len(ranks))]
 
-    def _ascend(self, starts: Array, among: Mask) -> Array:
+    def _ascend(self, starts: Array, among: Mask, blur: float = 0) -> Array:
         if not among.any():
             return starts
         space, axes, columns = self._beliefs.space, self._axes, np.flatnonzero(among)
@@ -159,7 +179,9 @@ class _Climb:
 
         def evaluate(part: Array) -> tuple[Array, Array]:
             centres[:, columns] = part
-            stencil = Stencil(space, self._beliefs.models, centres, columns)
+            stencil: Probe = Stencil(space, self._beliefs.models, centres, columns)
+            if blur:
+                stencil = stencil.doubting(lambda std: np.hypot(std, blur), stencil.models)
             ranks = self._score.rank(stencil).reshape(len(part), -1)
             allowed = np.asarray(np.isfinite(ranks).all(axis=1))
             if space.rules:

@@ -119,13 +119,13 @@ class PointSet:
         self._added = np.vstack([self._added, x])
         self._trees[1:] = [self._tree(self._added)]
 
-    def holds(self, x: Array, margin: float = 1) -> Mask:
-        """Whether each row is one of the set, or within `margin` times that tolerance of one."""
+    def holds(self, x: Array) -> Mask:
+        """Whether each row is the same point as one of the set."""
         held = np.zeros(len(x), dtype=bool)
         whole = placed(x)
         keys = self._space.keys(x[whole])
         for tree in self._trees:
-            nearest = tree.query(keys, p=np.inf, distance_upper_bound=margin * (1 + 1e-9))[0]
+            nearest = tree.query(keys, p=np.inf, distance_upper_bound=1 + 1e-9)[0]
             held[whole] |= np.isfinite(nearest)
         return held
 
