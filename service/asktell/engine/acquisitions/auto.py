@@ -10,6 +10,7 @@ from asktell.engine.acquisitions import distance, pareto, uncertainty
 from asktell.engine.acquisitions.score import Score, mean_of
 from asktell.engine.acquisitions.situation import Situation
 from asktell.engine.arrays import Array
+from asktell.engine.beliefs import SUCCESS
 from asktell.engine.goals import Goal
 from asktell.engine.probe import Probe
 
@@ -19,6 +20,8 @@ _LEAST_IMPROVEMENT = 2e-6
 _LEAST_EXPECTED = 1e-9
 # As a share of the ranges. Where a limit lies is learned only by closing in on it.
 _NEAR, _NEAR_WITH_LIMITS = 0.01, 0.001
+# Tracing the edge of a failing region more finely than this wastes runs.
+_BERTH = 0.02
 # For each parameter at a bound: the cost in log gain, and the discount on σ.
 _EDGE_COST, _EDGE_DOUBT = 0.6, 0.3
 # That cost is halved where σ is this small: a model that is sure of a bound may go there.
@@ -58,11 +61,12 @@ def _improve(goal: Goal, situation: Situation) -> Score:
 
 
 def _thrifty(score: Score, situation: Situation) -> Score:
-    """Three discounts on a gain, each against a way in which it wastes experiments."""
+    """Discounts on a gain, each against a way in which it wastes experiments."""
     beliefs, problem = situation.beliefs, situation.beliefs.problem
     noises = {j: beliefs.models[j].noise for goal in beliefs.goals for j in goal.inputs}
     numeric, repeats = beliefs.space.features.numeric, problem.definition.repeats
     near = ((_NEAR_WITH_LIMITS if situation.limits() else _NEAR) * problem.domain.extent.min()) ** 2
+    berth = (_BERTH * problem.domain.extent.min()) ** 2
 
     def rank(probe: Probe) -> Array:
         # A model is least sure at the bounds, but a point there teaches least about the rest.
@@ -77,6 +81,9 @@ def _thrifty(score: Score, situation: Situation) -> Score:
         gain = score.rank(probe.doubting(lambda std: std * doubt, noises))
         std = sum(probe.moments(j)[1] for j in noises) / len(noises)
         cost = _EDGE_COST * edges * std / (std + _SURE)
+        if SUCCESS in beliefs.models:
+            squares = situation.squared_distances(probe)[:, len(beliefs.x) :].min(axis=1)
+            cost += 2 * np.log1p(berth / (squares + 1e-3 * berth))
         return np.asarray(gain + np.log(novelty / len(noises)) - cost)
 
     # Where repeats are allowed, every point may be known already, and distance says nothing.
