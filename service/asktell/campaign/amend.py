@@ -8,7 +8,7 @@ from pydantic import Field, create_model
 
 from asktell.campaign.access import Role
 from asktell.campaign.editing import Edit
-from asktell.campaign.errors import Code, Superseded, parse, refusal_at
+from asktell.campaign.errors import Code, parse, refusal_at
 from asktell.campaign.experiments import Shown, shown
 from asktell.campaign.requests import Reason, SentPoint, Write
 from asktell.campaign.service import Call, until_settled
@@ -78,17 +78,11 @@ def amend(call: Call, name: str, body: Any) -> Shown:
             Problem(new.definition, pool).check()
 
         def work(edit: Edit) -> Shown:
-            now = edit.experiment
-            if (now.id, now.definition, now.pool_size) != (
-                seen.id,
-                seen.definition,
-                seen.pool_size,
-            ):
-                raise Superseded
+            edit.require_space_of(seen)
             if request.backfill and not changed:
                 _require_backfilled(edit, new.read_some(request.backfill, "/backfill"))
             if changed & {"parameters", "outcomes"}:
-                _require_complete(old, new, backfill, bool(now.observation_count))
+                _require_complete(old, new, backfill, bool(edit.experiment.observation_count))
                 _carry_over(edit, old, new, backfill)
             if changed - _ADMINISTRATIVE:
                 edit.change(memory={})

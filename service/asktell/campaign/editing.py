@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection
 
 from asktell.campaign.access import SERVICE, Caller
-from asktell.campaign.errors import Code, Refusal
+from asktell.campaign.errors import Code, Refusal, Superseded
 from asktell.campaign.limits import MAX_OBSERVATIONS
 from asktell.campaign.setups import Setup, setup_of
 from asktell.definition.errors import quoted
@@ -70,6 +70,12 @@ class Edit:
     @property
     def setup(self) -> Setup:
         return setup_of(self.experiment.definition)
+
+    def require_space_of(self, seen: Experiment) -> None:
+        """For work that was prepared without the lock, against a definition and a pool."""
+        then, now = ((e.id, e.definition, e.pool_size) for e in (seen, self.experiment))
+        if then != now:
+            raise Superseded
 
     def change(self, **columns: Any) -> None:
         """Sets columns of the experiment's own row."""

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from asktell.campaign.access import Role
 from asktell.campaign.editing import Edit
-from asktell.campaign.errors import Code, Refusal, Superseded, parse
+from asktell.campaign.errors import Code, Refusal, parse
 from asktell.campaign.idempotency import Claim
 from asktell.campaign.limits import MAX_CANDIDATES
 from asktell.campaign.requests import NewCandidates
@@ -62,17 +62,11 @@ def extend_pool(
         reply = cast(PoolReply, counts | account)
 
         def work(edit: Edit) -> PoolReply:
-            now = edit.experiment
-            if (now.id, now.definition, now.pool_size) != (
-                seen.id,
-                seen.definition,
-                seen.pool_size,
-            ):
-                raise Superseded
+            edit.require_space_of(seen)
             if points:
                 append(edit, points)
                 edit.record(
-                    call.caller, "candidates", {"pool_size": now.pool_size}, {"pool_size": size}
+                    call.caller, "candidates", {"pool_size": seen.pool_size}, {"pool_size": size}
                 )
             return reply
 
