@@ -12,7 +12,7 @@ COLUMNS = 5
 
 
 def plot_panels(panels: dict[str, Panel], label: str, path: Path) -> None:
-    """One panel a problem, one line a contender, on a log scale."""
+    """One panel a problem, one line a contender, on a log scale. The first stands out."""
     from matplotlib import colormaps
     from matplotlib.figure import Figure
 
@@ -25,7 +25,9 @@ def plot_panels(panels: dict[str, Panel], label: str, path: Path) -> None:
     for place, (title, panel) in enumerate(panels.items(), start=1):
         axes = figure.add_subplot(rows, columns, place, title=title, yscale="log")
         for name, (counts, values) in panel.items():
-            [lines[name]] = axes.plot(counts, values, color=palette(names.index(name)))
+            rank = names.index(name)
+            style = {"color": palette(rank), "lw": 1} if rank else {"color": "k", "zorder": 3}
+            [lines[name]] = axes.plot(counts, values, **style)
     figure.legend(lines.values(), lines.keys(), loc="outside right upper")
     figure.supxlabel("Experiments")
     figure.supylabel(label)

@@ -26,6 +26,9 @@ _BERTH = 0.02
 _EDGE_COST, _EDGE_DOUBT = 0.6, 0.3
 # That cost is halved where σ is this small: a model that is sure of a bound may go there.
 _SURE = 0.15
+# When learning: the frequencies at which a parameter's values should look uniform, and the cost in
+# log gain of a value that is twice as common as it should be.
+_WAVES, _CROWDING_COST = np.pi * np.arange(1, 9), 0.7
 
 
 def auto(situation: Situation) -> Score:
@@ -44,8 +47,25 @@ def auto(situation: Situation) -> Score:
 
 def _learn(goal: Goal, situation: Situation) -> Score:
     if isinstance(situation.beliefs.problem.definition.model, Gp):
-        return uncertainty.nipv(Nipv(), goal, situation)
+        return _evenly(uncertainty.nipv(Nipv(), goal, situation), situation)
     return distance.igs(Igs(), goal, situation)
+
+
+def _evenly(score: Score, situation: Situation) -> Score:
+    """Alone, nipv lays a lattice, which sees each parameter at the same few values."""
+    beliefs, region = situation.beliefs, situation.region
+    columns = np.flatnonzero(region.free & beliefs.space.axes.continuous)
+    if region.listed is not None or region.interior is not None or not len(columns):
+        return score
+    # How far each parameter's known values are from uniform, as a short cosine series.
+    known = beliefs.space.axes.to_unit(beliefs.x)[:, columns, None]
+    excess = 2 * np.cos(known * _WAVES).mean(axis=0)
+
+    def rank(probe: Probe) -> Array:
+        crowding = (excess * np.cos(probe.u[:, columns, None] * _WAVES)).sum(axis=2)
+        return np.asarray(score.rank(probe) - _CROWDING_COST * crowding.mean(axis=1))
+
+    return replace(score, rank=rank)
 
 
 def _improve(goal: Goal, situation: Situation) -> Score:
