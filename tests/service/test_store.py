@@ -12,7 +12,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import event, inspect
 
-from asktell.store import backends, keys, tables
+from asktell.campaign.editing import Edit
+from asktell.store import backends, experiments, keys, tables
+from asktell.store.batching import Job
 from asktell.store.database import Database
 from asktell.store.errors import ForeignDatabase, NewerDatabase
 from asktell.store.schema import VERSION_TABLE, open_database
@@ -88,6 +90,30 @@ def test_writes_that_wait_together_share_a_commit_and_fail_alone(database_url, c
     assert len(commits) == 2
     with database.connect() as connection:
         assert {key.name for key in keys.page(connection, 0, 9)} == {"first", "a", "b"}
+
+
+def test_edits_that_share_a_lock_see_each_other_and_survive_a_failure(database_url, cleanup):
+    database = cleanup.enter_context(closing(open_database(database_url)))
+    database.write(lambda connection: experiments.add(connection, "e", "{}", {}))
+    with database.connect() as connection:
+        before = experiments.find(connection, "e")
+
+    def fail(connection):
+        Edit(database, connection, "e")
+        raise ValueError
+
+    def grow(edit):
+        edit.change(pool_size=edit.experiment.pool_size + 1)
+
+    def edit(work):
+        return lambda connection: Edit(database, connection, "e").apply(work)
+
+    follows = edit(lambda edit: edit.directly_follows(before))
+    jobs = [Job(work) for work in (fail, follows, follows, edit(grow), edit(grow))]
+    database._commit_together(lambda: jobs)
+    assert [job.future.result() for job in jobs[1:3]] == [True, False]
+    after = database.write(edit(lambda edit: edit.experiment))
+    assert (after.pool_size, after.revision) == (2, 3)
 
 
 def test_sqlite_syncs_every_commit_and_keeps_its_log_short(new_database, start_server, monkeypatch):

@@ -46,7 +46,9 @@ def overdue(
 class Edit:
     def __init__(self, database: Database, connection: Connection, name: str) -> None:
         self.connection = connection
-        self.experiment = look_up(experiments.lock, connection, name)
+        # Edits that share a commit may share its lock, and so its revision.
+        self._joined = experiments.held(connection, name)
+        self.experiment = self._joined or look_up(experiments.lock, connection, name)
         self.at = now()
         self._database = database
         self._columns: dict[str, Any] = {}
@@ -70,6 +72,9 @@ class Edit:
     @property
     def setup(self) -> Setup:
         return setup_of(self.experiment.definition)
+
+    def directly_follows(self, seen: Experiment) -> bool:
+        return not self._joined and self.experiment.revision == seen.revision + 1
 
     def require_space_of(self, seen: Experiment) -> None:
         """For work that was prepared without the lock, against a definition and a pool."""

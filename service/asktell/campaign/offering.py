@@ -16,7 +16,7 @@ from asktell.store.observations import Observation, Status
 
 
 def commit(edit: Edit, plan: Plan, answers: list[tuple[Ask, Answer]]) -> list[replies.AskReply]:
-    if edit.experiment.revision != plan.snapshot.experiment.revision + 1:
+    if not edit.directly_follows(plan.snapshot.experiment):
         _check_again(edit, plan, answers)
     if plan.new:
         edit.change(ask_revision=edit.experiment.revision, memory=plan.planner.memory)

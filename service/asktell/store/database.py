@@ -72,6 +72,7 @@ class Database:
     def _commit_together(self, take: Take[Work, Any]) -> None:
         with self.connect() as connection:
             connection.exec_driver_sql(self.backend.begin)
+            locked_rows(connection).clear()
             jobs = take()
             if len(jobs) == 1:
                 outcomes: list[tuple[Any, Exception | None]] = [(jobs[0].item(connection), None)]
@@ -93,6 +94,11 @@ class Database:
         self.epoch += 1
 
 
+def locked_rows(connection: Connection) -> dict[str, Any]:
+    """What the present write transaction has locked, to spare later work in it the round trip."""
+    return cast(dict[str, Any], connection.info.setdefault("locked", {}))
+
+
 def _attempt(connection: Connection, job: Job[Work, Any]) -> tuple[Any, Exception | None]:
     connection.exec_driver_sql("SAVEPOINT job")
     try:
@@ -101,6 +107,7 @@ def _attempt(connection: Connection, job: Job[Work, Any]) -> tuple[Any, Exceptio
         if _translate(error):
             raise
         connection.exec_driver_sql("ROLLBACK TO SAVEPOINT job")
+        locked_rows(connection).clear()
         return None, error
 
 

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from asktell.store.columns import now
+from asktell.store.database import locked_rows
 from asktell.store.tables import experiments as table
 
 
@@ -20,7 +21,7 @@ class Experiment:
     definition: str
     #: Digests of the request that created it, to recognise a repeat after amendments.
     original: dict[str, str]
-    #: Rises with every write. Changed observations are stamped with it.
+    #: Rises with every commit that writes to it. Changed observations are stamped with it.
     revision: int
     #: The revision at which points were last proposed.
     ask_revision: int
@@ -48,8 +49,14 @@ def find(connection: Connection, name: str) -> Experiment | None:
 
 def lock(connection: Connection, name: str) -> Experiment | None:
     """Starts the next revision. Revisions commit in order, as the row stays locked until then."""
-    row = connection.execute(_LOCK, {"wanted": name}).first()
-    return Experiment(**row._mapping) if row else None
+    if row := connection.execute(_LOCK, {"wanted": name}).first():
+        locked_rows(connection)[name] = Experiment(**row._mapping)
+    return held(connection, name)
+
+
+def held(connection: Connection, name: str) -> Experiment | None:
+    """The row, if this transaction has locked it and not changed it since."""
+    return locked_rows(connection).get(name)
 
 
 def add(connection: Connection, name: str, definition: str, original: dict[str, str]) -> bool:
@@ -75,10 +82,12 @@ def add(connection: Connection, name: str, definition: str, original: dict[str, 
 
 
 def change(connection: Connection, experiment_id: int, **columns: Any) -> None:
+    locked_rows(connection).clear()
     connection.execute(_UPDATE, {"wanted": experiment_id, **columns})
 
 
 def remove(connection: Connection, experiment_id: int) -> None:
+    locked_rows(connection).clear()
     connection.execute(delete(table).where(table.c.id == experiment_id))
 
 
