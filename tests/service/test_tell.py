@@ -295,3 +295,15 @@ def test_a_mixture_that_sums_to_99_9_is_used(sqlite_lab):
     body = {"parameters": dict.fromkeys("abc", 33.3), "values": {"y": 1}}
     assert "kept and used" in experiment.post("tell", body)["warnings"][0]
     assert experiment.get("report")["models"]["y"]["count"] == 1
+
+
+def test_a_large_tell_keeps_awkward_text_as_it_was_sent(lab):
+    experiment = lab.create()
+    texts = ["", "\\N", "a\tb\nc\r\n\\.", "\\\\ \"'% °🧪"]
+    rows = [
+        {"parameters": {"x": i / 200}, "values": {"y": i}, "note": text, "metadata": {"k": text}}
+        for i, text in enumerate(texts * 50)
+    ]
+    told = experiment.post("tell", {"observations": rows})["observations"]
+    assert [row["note"] for row in told] == texts * 50
+    assert experiment.get("observations", limit=200)["observations"] == told

@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from sqlalchemy import Connection, Table
+from sqlalchemy.exc import DBAPIError
+
+_MIN_COPIED = 100
 
 
 def insert_columns(
@@ -15,9 +18,23 @@ def insert_columns(
         convert = table.c[name].type.dialect_impl(dialect).bind_processor(dialect)
         stored.append(_converted(values, convert) if convert else values)
     names = ", ".join(map(dialect.identifier_preparer.quote, columns))
-    places = ", ".join(["?" if dialect.paramstyle == "qmark" else "%s"] * len(columns))
-    statement = f"INSERT INTO {table.name} ({names}) VALUES ({places})"
-    connection.exec_driver_sql(statement, list(zip(*stored, strict=True)))
+    target, rows = f"{table.name} ({names})", list(zip(*stored, strict=True))
+    if dialect.name == "postgresql" and len(rows) >= _MIN_COPIED:
+        _copy(connection, target, rows)
+    else:
+        places = ", ".join(["?" if dialect.paramstyle == "qmark" else "%s"] * len(columns))
+        connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({places})", rows)
+
+
+def _copy(connection: Connection, target: str, rows: list[tuple[Any, ...]]) -> None:
+    driver_error = connection.dialect.loaded_dbapi.Error
+    try:
+        with connection.connection.cursor().copy(f"COPY {target} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+    except driver_error as error:
+        # As SQLAlchemy would have raised it, so that a full disk or a lost server is recognised.
+        raise DBAPIError.instance(None, None, error, driver_error) from error
 
 
 def _converted(values: Iterable[Any], convert: Callable[[Any], Any]) -> Iterator[Any]:
