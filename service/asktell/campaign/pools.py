@@ -73,7 +73,8 @@ def extend_pool(
         return reply if dry_run else call.edit(name, claim, work)
 
     reply = until_settled(attempt)
-    call.service.load_pool(name)
+    if not dry_run:
+        call.service.load_pool(name)
     return reply
 
 

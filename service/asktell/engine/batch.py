@@ -75,7 +75,7 @@ class Batch:
         """How many different free points a region shows, up to `count`."""
         x = region.sample(4 * count, rng) if region.listed is None else region.listed
         # Cells wide enough that rounding does not part points that are the same.
-        cells = np.rint(region.space.keys(x[~self._taken.holds(x)]) / 2)
+        cells = np.rint(region.space.keys(x[self._free(x)]) / 2)
         return min(len(np.unique(cells, axis=0)), count)
 
     def search(self, acquisition: Acquisition, beliefs: Beliefs, rng: Rng) -> Array | None:

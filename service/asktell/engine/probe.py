@@ -80,15 +80,21 @@ class Stencil(Probe):
     def x(self) -> Array:
         return self.space.axes.from_unit(self.u)
 
-    def _predicted(self, model: Model) -> tuple[Array, Array]:
-        assert isinstance(model, GaussianProcess)
+    @lazy
+    def _features(self) -> tuple[Array, Array]:
+        """The centres as every model sees them, and how far a STEP moves each feature."""
         features = self.space.features
         z, nudged = features.of(self._centres), self._centres.copy()
         nudged[:, self._columns] += STEP
+        return z, features.of(nudged) - z
+
+    def _predicted(self, model: Model) -> tuple[Array, Array]:
+        assert isinstance(model, GaussianProcess)
+        z, steps = self._features
         mean, std, *gradients = model.posterior.slopes(z)
-        columns = np.searchsorted(features.numeric, self._columns)
+        columns = np.searchsorted(self.space.features.numeric, self._columns)
         both = np.zeros((2, len(mean), 1 + len(columns)))
-        both[:, :, 1:] = (np.array(gradients) * (features.of(nudged) - z))[:, :, columns]
+        both[:, :, 1:] = (np.array(gradients) * steps)[:, :, columns]
         both[0] += mean[:, None]
         both[1] += std[:, None]
         return both[0].ravel(), np.maximum(both[1], std[:, None] / 2).ravel()

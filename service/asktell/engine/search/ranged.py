@@ -27,10 +27,11 @@ class Effort:
     steps: int
     rounds: int
     brood: int
+    follows_limits: bool = False
 
 
-THOROUGH = Effort(cloud=1024, starts=8, steps=40, rounds=16, brood=96)
-USUAL = Effort(cloud=320, starts=8, steps=10, rounds=8, brood=96)
+THOROUGH = Effort(cloud=1024, starts=8, steps=40, rounds=16, brood=96, follows_limits=True)
+USUAL = Effort(cloud=320, starts=8, steps=10, rounds=8, brood=96, follows_limits=True)
 # For the later points of a batch, which also start from what the earlier searches found.
 BRISK = Effort(cloud=96, starts=6, steps=6, rounds=4, brood=64)
 # Deep in a large batch, where the scores are broad and flat.
@@ -103,7 +104,7 @@ class _Climb:
             self._ascend(starts[:2], smooth & axes.continuous)
             return
         starts = self._ascend(starts, smooth)
-        if self._situation.limits() and effort.starts >= USUAL.starts:
+        if effort.follows_limits and self._situation.limits():
             starts = np.vstack([starts, self._along_limits(starts, smooth)])
         if (gridded := region.free & ~axes.continuous).any():
             before = self.ranks.max()

@@ -20,8 +20,9 @@ def rounded(space: Space, polytope: Polytope, point: Array, columns: Mask) -> Ar
     """Only the given columns change, and none does if the point would become infeasible."""
     columns = columns & space.axes.continuous
     short = _shortened(space.axes, point, columns, _PRINTED_DIGITS)
-    if not space.feasible(short[None])[0]:
-        short = _shortened(space.axes, _made_up(polytope, point, short), columns, _EXACT_DIGITS)
+    if space.feasible(short[None])[0]:
+        return short
+    short = _shortened(space.axes, _made_up(polytope, point, short), columns, _EXACT_DIGITS)
     return short if space.feasible(short[None])[0] else point
 
 
