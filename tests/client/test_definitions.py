@@ -40,11 +40,16 @@ def test_creating_again_is_harmless_unless_the_definition_differs(cli):
     assert "--name" in cli("create", "-", input=json.dumps(sent | {"seed": 2}), status=1).stderr
 
 
+def test_a_key_may_be_repeated_with_the_same_value_as_over_http(cli):
+    text, name = JSON.replace('"low": 30', '"low": 30, "low": 30'), definition()["name"]
+    assert f"{name} is ready" in cli("create", "-", "--name", name, input=text).stdout
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
         (" \n", "is empty"),
-        (JSON.replace('"low": 30', '"low": 30, "low": 3'), "'low' is given twice"),
+        (JSON.replace('"low": 30', '"low": 30, "low": 3'), "'low' twice"),
         (JSON.replace("}]}", "}],\n}"), '"maximize"}],'),
         (f"```toml\n{TOML}```", "Line 1 has '```toml'"),
         (TOML.replace("low = 30", "low =\xa030"), r"Line 7 has 'low =\xa030'"),

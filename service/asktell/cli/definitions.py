@@ -6,6 +6,7 @@ import tomllib
 from typing import Any
 
 from asktell.client import Error
+from asktell.json_keys import unambiguous_object
 from asktell.sheets.text import decoded
 
 _EXCERPT = 80
@@ -20,7 +21,10 @@ def read_definition(data: bytes, name: str) -> dict[str, Any]:
     # No TOML document starts with a brace.
     is_json = text.lstrip().startswith("{") or name.lower().endswith(".json")
     try:
-        found = json.loads(text, object_pairs_hook=_once_each) if is_json else tomllib.loads(text)
+        if is_json:
+            found = json.loads(text, object_pairs_hook=unambiguous_object)
+        else:
+            found = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         refusal = Error(f"{name} is not valid {'JSON' if is_json else 'TOML'}: {error}")
         if place := re.search(r"line (\d+),? column (\d+)", str(error)):
@@ -38,13 +42,3 @@ def _excerpt(text: str, line: int, column: int) -> str:
     start = max(column - _EXCERPT // 2, 0)
     shown = f"Line {line} has {lines[line - 1][start : start + _EXCERPT].strip(' ')!r}"
     return f"{shown}, after {before[-_EXCERPT:]!r}." if before else f"{shown}."
-
-
-def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON readers keep the last of two equal keys, which would drop a bound unseen."""
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in found:
-            raise ValueError(f"the key {key!r} is given twice in one object")
-        found[key] = value
-    return found
