@@ -12,9 +12,12 @@ from asktell.definition.base import (
     Number,
     Strict,
     Text,
-    choice,
+    one_of,
 )
 from asktell.definition.plugins import ACQUISITION_GROUP, Plugin, installed, named, tag_of
+
+_Optimizer = Literal["auto", "global"]
+_Form = Literal["sum", "product"]
 
 
 class BuiltIn(Strict):
@@ -22,9 +25,7 @@ class BuiltIn(Strict):
     needs: ClassVar[Literal["nothing", "mean", "std", "gp"]] = "mean"
 
     name: str
-    optimizer: Annotated[
-        Literal["auto", "global"], BeforeValidator(choice("optimizer", ("auto", "global")))
-    ] = "auto"
+    optimizer: Annotated[_Optimizer, one_of("optimizer", _Optimizer)] = "auto"
 
 
 class Auto(BuiltIn):
@@ -112,9 +113,7 @@ class Sgsx(BuiltIn):
     needs = "std"
     name: Literal["sgsx"] = "sgsx"
     alpha: Annotated[float, Field(ge=0, le=1), AS_NUMBER] = 0.5
-    form: Annotated[
-        Literal["sum", "product"], BeforeValidator(choice("form", ("sum", "product")))
-    ] = "sum"
+    form: Annotated[_Form, one_of("form", _Form)] = "sum"
 
 
 class Nipv(BuiltIn):

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import (
     AfterValidator,
@@ -96,6 +96,11 @@ def choice(kind: str, options: Collection[str]) -> Callable[[Any], str]:
         return name
 
     return chosen
+
+
+def one_of(kind: str, literal: Any) -> BeforeValidator:
+    """`choice`, for a field whose type is this `Literal`."""
+    return BeforeValidator(choice(kind, get_args(literal)))
 
 
 # Bounds reach the OpenAPI document only if their Field comes before one of these.

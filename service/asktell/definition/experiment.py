@@ -4,12 +4,12 @@ import ast
 import re
 from collections.abc import Collection
 from functools import cached_property
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
 from asktell.definition.acquisitions import CUSTOM_NAMES, Acquisition, Auto, Custom
-from asktell.definition.base import AS_NUMBER, AS_WHOLE, Flag, Strict, Text, choice
+from asktell.definition.base import AS_NUMBER, AS_WHOLE, Flag, Strict, Text, one_of
 from asktell.definition.errors import Invalid, pointer_to, quoted, unknown
 from asktell.definition.expressions import Expression
 from asktell.definition.linear import has_curved_equality
@@ -47,7 +47,7 @@ class Initial(Strict):
     """How the space is filled before the model takes over."""
 
     count: Annotated[int, Field(ge=0, le=100_000), AS_WHOLE] | None = None
-    design: Annotated[Design, BeforeValidator(choice("design", get_args(Design)))] = "sobol"
+    design: Annotated[Design, one_of("design", Design)] = "sobol"
 
 
 class Definition(Strict):

@@ -1,6 +1,6 @@
 """The models by name, with their settings. The maths is in the engine."""
 
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag
 
@@ -12,7 +12,7 @@ from asktell.definition.base import (
     NotNegative,
     Positive,
     Strict,
-    choice,
+    one_of,
 )
 from asktell.definition.plugins import Plugin, named, tag_of
 
@@ -20,10 +20,6 @@ Kernel = Literal["matern52", "matern32", "rbf", "rq"]
 Trend = Literal["constant", "linear", "quadratic"]
 Criterion = Literal["likelihood", "loo"]
 NoiseRule = Literal["inferred", "none"]
-
-
-def _one_of(kind: str, options: Any) -> BeforeValidator:
-    return BeforeValidator(choice(kind, get_args(options)))
 
 
 def _shape(sent: Any) -> str:
@@ -51,16 +47,16 @@ class Gp(Strict):
     """A Gaussian process."""
 
     name: Literal["gp"] = "gp"
-    kernel: Annotated[Kernel, _one_of("kernel", Kernel)] = "matern52"
-    mean: Annotated[Trend, _one_of("mean", Trend)] = "constant"
+    kernel: Annotated[Kernel, one_of("kernel", Kernel)] = "matern52"
+    mean: Annotated[Trend, one_of("mean", Trend)] = "constant"
     noise: Annotated[
-        Annotated[NoiseRule, _one_of("noise", NoiseRule), Tag("<text>")]
+        Annotated[NoiseRule, one_of("noise", NoiseRule), Tag("<text>")]
         | Annotated[NotNegative, Tag("<number>")]
         | Annotated[dict[Identifier, NotNegative], Tag("<object>")],
         Discriminator(_shape),
     ] = "inferred"
     hyperparameters: Annotated[
-        Annotated[Criterion, _one_of("way to fit", Criterion), Tag("<text>")]
+        Annotated[Criterion, one_of("way to fit", Criterion), Tag("<text>")]
         | Annotated[Hyperparameters, Tag("<object>")],
         Discriminator(lambda sent: "<text>" if isinstance(sent, str) else "<object>"),
     ] = "likelihood"

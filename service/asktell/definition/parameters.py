@@ -21,11 +21,13 @@ from asktell.definition.base import (
     choice,
     json_object,
     number,
+    one_of,
     text,
 )
 from asktell.definition.errors import Invalid, pointer_to, quoted, unknown
 
 Value = int | float | str
+_Scale = Literal["linear", "log"]
 
 MAX_MAGNITUDE = 1e100
 MAX_LEVELS = 10**15
@@ -53,9 +55,7 @@ class _Named(Strict):
 
 
 class _Numeric(_Named):
-    scale: Annotated[
-        Literal["linear", "log"], BeforeValidator(choice("scale", ("linear", "log")))
-    ] = "linear"
+    scale: Annotated[_Scale, one_of("scale", _Scale)] = "linear"
 
     @property
     def bounds(self) -> tuple[float, float]:
