@@ -97,6 +97,14 @@ def test_rules_that_nothing_can_meet_are_refused_at_creation(sqlite_lab, rules):
     assert refusal.pointer.startswith("/constraints")
 
 
+def test_an_exact_ratio_is_refused_with_the_form_that_works(sqlite_lab):
+    parameters = [real("a"), real("b")]
+    refusal = sqlite_lab.refuses_to_create(parameters=parameters, constraints=["a/b == 2"])
+    assert "a == 2*b" in refusal.detail
+    point = sqlite_lab.create(parameters=parameters, constraints=["a == 2*b"]).ask_one()
+    assert point["parameters"]["a"] == pytest.approx(2 * point["parameters"]["b"])
+
+
 @pytest.mark.parametrize("rules", [[], ["a + b + c <= 1"], ["a + b + c == 1"]], ids=str)
 def test_an_optimum_at_a_vertex_gives_no_near_duplicates(sqlite_lab, rules):
     experiment = sqlite_lab.create(parameters=[real(name) for name in "abc"], constraints=rules)

@@ -180,8 +180,9 @@ class Definition(Strict):
             if has_curved_equality(rule, continuous):
                 raise Invalid(
                     pointer,
-                    "An equality between real parameters must be linear. Give a band instead,"
-                    " such as 9.9 <= a*b <= 10.1, or a rule, such as a == 0 or b == 0",
+                    "An equality between real parameters must be linear. Write a ratio such as"
+                    " a/b == 2 as a == 2*b. Otherwise give a band, such as 9.9 <= a*b <= 10.1,"
+                    " or a rule, such as a == 0 or b == 0",
                 )
 
     def _check_named_settings(self, model: Gp) -> None:
