@@ -94,7 +94,7 @@ def _is_final(error: Refused) -> bool:
 
 
 def _write_durably(file: Path, content: bytes) -> None:
-    file.parent.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    data_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_suffix(f".{os.getpid()}.draft")
     with draft.open("wb") as opened:
