@@ -6,7 +6,14 @@ from typing import Annotated
 
 import typer
 
-from asktell.cli.common import DatabaseUrl, explained_errors, fail, load_settings, opened_database
+from asktell.cli.operating import (
+    DatabaseUrl,
+    explained_errors,
+    fail,
+    load_settings,
+    opened_database,
+)
+from asktell.wording import counted
 
 
 def backup(
@@ -61,7 +68,6 @@ def _copy(source_url: str, target_url: str | None) -> None:
         closing(Database(source_url)) as source,
     ):
         rows = copy(source, target)
-    typer.echo(
-        f"Copied {rows['experiments']:,} experiments and {rows['observations']:,} observations "
-        f"to {target}."
-    )
+    experiments = counted(rows["experiments"], "experiment")
+    observations = counted(rows["observations"], "observation")
+    typer.echo(f"Copied {experiments} and {observations} to {target}.")

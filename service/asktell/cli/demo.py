@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from asktell.cli.common import fail
+from asktell.cli.operating import fail
 from asktell.cli.serve import serve
 
 _HOST = "127.0.0.1"

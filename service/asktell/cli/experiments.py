@@ -8,11 +8,12 @@ import typer
 
 from asktell.cli.connecting import DEFAULT_WAIT, AsJson, Name, Url, Wait, connected
 from asktell.cli.terminal import print_json, print_points, print_table, say
+from asktell.wording import status_word
 
 if TYPE_CHECKING:
     from asktell.client import Client
 
-_COUNTED = {"measured": "measured", "approximated": "pending", "failed": "failed"}
+_COUNTED = ("measured", "approximated", "failed")
 _PROSE_WIDTH = 100
 _EXPORT_FORMAT = "asktell-experiment"
 
@@ -104,7 +105,7 @@ def _list_experiments(server: "Client", as_json: bool) -> None:
         say("There are no experiments yet. See `asktell create --help`.")
     else:
         rows = ([e["name"], _state(e), *(e["counts"][s] for s in _COUNTED)] for e in experiments)
-        print_table(["experiment", "state", *_COUNTED.values()], rows)
+        print_table(["experiment", "state", *map(status_word, _COUNTED)], rows)
 
 
 def _state(definition: dict[str, Any]) -> str:
@@ -112,7 +113,7 @@ def _state(definition: dict[str, Any]) -> str:
 
 
 def _counts(definition: dict[str, Any]) -> str:
-    counts = ", ".join(f"{definition['counts'][key]:,} {word}" for key, word in _COUNTED.items())
+    counts = ", ".join(f"{definition['counts'][s]:,} {status_word(s)}" for s in _COUNTED)
     return (
         f"{counts}, of a budget of {definition['budget']:,}" if "budget" in definition else counts
     )

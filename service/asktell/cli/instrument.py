@@ -23,7 +23,8 @@ from asktell.cli.connecting import (
     connected,
 )
 from asktell.cli.pairs import read_pairs
-from asktell.cli.terminal import as_text, print_json, print_points, say
+from asktell.cli.terminal import print_json, print_points, say
+from asktell.wording import exact
 
 if TYPE_CHECKING:
     from asktell.client import Observation, Result
@@ -99,7 +100,7 @@ def _measure(name: str, command: list[str], keep_going: bool, point: "Observatio
 
     number, parameters = point["id"], point["parameters"]
     arguments = [
-        _PLACEHOLDER.sub(lambda found: found[1] or as_text(parameters[found[2]]), argument)
+        _PLACEHOLDER.sub(lambda found: found[1] or exact(parameters[found[2]]), argument)
         for argument in command[1:]
     ]
     done = subprocess.run(

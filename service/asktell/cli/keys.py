@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from asktell.cli.common import DatabaseUrl, fail, load_settings, opened_database
+from asktell.cli.operating import DatabaseUrl, fail, load_settings, opened_database
+from asktell.cli.terminal import print_table
 
 if TYPE_CHECKING:
     from asktell.campaign.service import Call
@@ -53,12 +54,9 @@ def create(
 @app.command("list")
 def list_all(database_url: DatabaseUrl = None) -> None:
     """List the keys, without their secrets."""
-    from rich.console import Console
-    from rich.table import Table
-
     from asktell.campaign.keys import list_keys
 
-    table = Table("id", "name", "role", "experiments", "created", "revoked", box=None)
+    rows = []
     with _as_admin(database_url) as call:
         after = "0"
         while after:
@@ -67,8 +65,8 @@ def list_all(database_url: DatabaseUrl = None) -> None:
             for key in page["keys"]:
                 covered = ", ".join(key["experiments"]) or "all"
                 dates = key["created_at"][:10], key["revoked_at"][:10]
-                table.add_row(str(key["id"]), key["name"], key["role"], covered, *dates)
-    Console(markup=False, emoji=False).print(table)
+                rows.append([key["id"], key["name"], key["role"], covered, *dates])
+    print_table(["id", "name", "role", "experiments", "created", "revoked"], rows)
 
 
 @app.command()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from asktell.cli.common import DatabaseUrl, load_settings, opened_database
+from asktell.cli.operating import DatabaseUrl, load_settings, opened_database
 
 if TYPE_CHECKING:
     from asktell.campaign.service import Service

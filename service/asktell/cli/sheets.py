@@ -8,6 +8,7 @@ import typer
 
 from asktell.cli.connecting import DEFAULT_WAIT, AsJson, Name, Url, Wait, connected
 from asktell.cli.terminal import print_groups, print_json, print_table, say
+from asktell.wording import STATUS_WORDS
 
 _ROWS_SHOWN = 20
 
@@ -96,8 +97,9 @@ def export(
     """Export a table, a worklist or the whole experiment."""
     file = None if str(file) == "-" else file
     format = "json" if as_json else format or (file and file.suffix[1:]) or "csv"
-    # Tables here say pending.
-    status = status and status.replace("pending", "approximated")
+    # The words that tables here show are understood too.
+    for name_in_api, word in STATUS_WORDS.items():
+        status = status and status.replace(word, name_in_api)
     # It may be a worklist with a day's results typed in.
     if file and file.exists() and not force:
         raise typer.BadParameter(f"{file} exists. To replace it, add --force.")

@@ -7,16 +7,18 @@ from typing import Any
 
 import typer
 
+from asktell.wording import exact, status_word
+
 # Control characters, and those that reverse the direction of what follows.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def inert(text: str) -> str:
+def _inert(text: str) -> str:
     return _ACTIVE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def say(text: str = "", err: bool = False) -> None:
-    typer.echo(inert(text), err=err)
+    typer.echo(_inert(text), err=err)
 
 
 def print_json(value: Any) -> None:
@@ -27,16 +29,11 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """It is never cropped to fit: a number cut short is another number."""
     from rich.cells import cell_len
 
-    lines = [[inert(as_text(cell)) for cell in row] for row in (headings, *rows)]
+    lines = [[_inert(exact(cell)) for cell in row] for row in (headings, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         padded = (c + " " * (width - cell_len(c)) for c, width in zip(line, widths, strict=True))
         typer.secho("  ".join(padded).rstrip(), bold=line is lines[0] or None)
-
-
-def as_text(value: Any) -> str:
-    """With every digit, and none that was not typed."""
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def print_groups(rows: Iterable[Sequence[Mapping[str, Any]]]) -> None:
@@ -58,10 +55,9 @@ def print_points(points: Sequence[Mapping[str, Any]]) -> None:
 
 
 def _groups(point: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    status = {"approximated": "pending"}.get(point.get("status", ""), point.get("status"))
     expected = {} if point.get("values") else point["predicted"]
     return [
-        {"id": point.get("id"), "status": status},
+        {"id": point.get("id"), "status": status_word(point.get("status", "")) or None},
         point["parameters"],
         point.get("values", {}),
         {f"expected {name}": _belief(belief) for name, belief in expected.items()},
@@ -71,4 +67,4 @@ def _groups(point: Mapping[str, Any]) -> list[Mapping[str, Any]]:
 
 def _belief(belief: Mapping[str, float]) -> str:
     rounded = (f"{belief[key]:.{n}g}" for key, n in (("mean", 4), ("std", 2)) if key in belief)
-    return " ± ".join(as_text(float(number)) for number in rounded)
+    return " ± ".join(exact(float(number)) for number in rounded)

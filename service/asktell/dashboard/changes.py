@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from asktell.campaign.replies import Change
-from asktell.dashboard.formats import exact, status_word
+from asktell.wording import exact, status_word
 
 MAX_LINES = 12
 _MAX_LETTERS = 160

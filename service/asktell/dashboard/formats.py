@@ -7,8 +7,7 @@ from typing import Any, Protocol
 from asktell.definition.acquisitions import catalogue
 from asktell.definition.experiment import Definition
 from asktell.definition.outcomes import OBJECTIVE
-
-STATUS_WORDS = {"approximated": "pending"}
+from asktell.wording import exact
 
 
 class Named(Protocol):
@@ -25,13 +24,6 @@ def title(item: Named) -> str:
     return f"{words} ({item.unit})" if item.unit and item.unit not in words.split() else words
 
 
-def exact(value: Any) -> str:
-    """Every digit, so that a field which is saved untouched changes nothing."""
-    if value is None:
-        return ""
-    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
 def rounded(value: Any, digits: int = 3) -> str:
     """To significant digits, but never rounding away whole numbers of an ordinary size."""
     if not isinstance(value, float) or not math.isfinite(value):
@@ -46,14 +38,6 @@ def belief(predicted: dict[str, float]) -> str:
         return rounded(mean)
     digits = 2 + math.floor(math.log10(max(abs(mean), std))) - math.floor(math.log10(std))
     return f"{rounded(mean, min(digits, 6))} ± {rounded(std, 2)}"
-
-
-def status_word(status: str) -> str:
-    return STATUS_WORDS.get(status, status)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def titles(definition: Definition) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse, Response
 
+from asktell import wording
 from asktell.api.exchange import json_response
 from asktell.campaign.access import Caller, Role
 from asktell.dashboard import formats
@@ -26,11 +27,11 @@ _TEMPLATES.globals |= {
 }
 _TEMPLATES.filters |= {
     "reading": formats.reading,
-    "exact": formats.exact,
+    "exact": wording.exact,
     "rounded": formats.rounded,
     "belief": formats.belief,
-    "status_word": formats.status_word,
-    "counted": formats.counted,
+    "status_word": wording.status_word,
+    "counted": wording.counted,
 }
 
 

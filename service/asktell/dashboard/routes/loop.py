@@ -9,11 +9,12 @@ from asktell.campaign.errors import Code, Refusal
 from asktell.campaign.service import Call
 from asktell.campaign.setups import setup_of
 from asktell.dashboard.fields import Body, group, without_blanks
-from asktell.dashboard.formats import counted, home_of
+from asktell.dashboard.formats import home_of
 from asktell.dashboard.rendering import done, go_to
 from asktell.dashboard.views import PREFIX, take_form
 from asktell.dashboard.visits import Visit, guarded_router
 from asktell.definition.errors import Invalid
+from asktell.wording import counted
 
 router = guarded_router(PREFIX)
 

@@ -7,11 +7,12 @@ from asktell.campaign.access import Role
 from asktell.campaign.service import Call
 from asktell.campaign.sheets import inspection, restoring
 from asktell.dashboard import definitions
-from asktell.dashboard.formats import counted, home_of
+from asktell.dashboard.formats import home_of
 from asktell.dashboard.rendering import go_to, render, show
 from asktell.dashboard.uploads import Upload, file_options
 from asktell.dashboard.views import PREFIX, View, as_it_is, whole_page
 from asktell.dashboard.visits import Visit, guarded_router
+from asktell.wording import counted
 
 router = guarded_router()
 
