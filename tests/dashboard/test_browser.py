@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 from asktell.campaign.sessions import new_link
-from asktell.dashboard.visits import sign_in_link
+from asktell.dashboard.addresses import sign_in_link
 from tests.support.lab import KEY, categorical, integer, real
 from tests.support.servers import PATIENCE_SECONDS
 

@@ -78,7 +78,7 @@ def serve(
 
 def _print_link(service: "Service", secret: str, address: str) -> None:
     from asktell.campaign.sessions import LIFETIMES, LINK, new_link
-    from asktell.dashboard.visits import sign_in_link
+    from asktell.dashboard.addresses import sign_in_link
     from asktell.store.errors import StorageFull
 
     # A browser cannot open the address that stands for every interface.

@@ -6,6 +6,7 @@ from asktell.api.app import create_app as create_api
 from asktell.dashboard.findings import Findings
 from asktell.dashboard.routes import (
     assets,
+    connect,
     defining,
     home,
     loop,
@@ -20,6 +21,6 @@ from asktell.settings import Settings
 def create_app(settings: Settings | None = None) -> FastAPI:
     app = create_api(settings)
     app.state.findings = Findings()
-    for routes in (assets, sign_in, home, defining, overview, loop, records, sheets):
+    for routes in (assets, sign_in, home, defining, overview, loop, records, sheets, connect):
         app.include_router(routes.router, include_in_schema=False)
     return app

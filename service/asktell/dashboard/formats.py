@@ -58,7 +58,3 @@ def acquisitions(present: str) -> dict[str, str]:
     described = {each["name"]: f"{each['name']}: {each['description']}" for each in catalogue()}
     del described["custom"]
     return {present: present} | described
-
-
-def home_of(name: str) -> str:
-    return f"/experiments/{name}"

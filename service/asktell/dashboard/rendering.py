@@ -1,15 +1,14 @@
-"""Turns templates into pages, and says how the script should answer a form."""
+"""Turns templates into pages."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse, Response
 
 from asktell import wording
-from asktell.api.exchange import json_response
 from asktell.campaign.access import Caller, Role
 from asktell.dashboard import formats
+from asktell.dashboard.addresses import home_of
 from asktell.dashboard.assets import VERSION
 
 _TEMPLATES = Environment(
@@ -23,6 +22,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals |= {
     "static": f"/static/{VERSION}",
     "Role": Role,
+    "home_of": home_of,
     "acquisitions": formats.acquisitions,
 }
 _TEMPLATES.filters |= {
@@ -41,18 +41,3 @@ def render(template: str, caller: Caller | None, **context: Any) -> str:
 
 def page(template: str, caller: Caller | None, **context: Any) -> Response:
     return HTMLResponse(render(template, caller, **context).encode(errors="replace"))
-
-
-def go_to(address: str, notice: str = "", warnings: Sequence[str] = ()) -> Response:
-    """Opens another page, and shows the notice there."""
-    return json_response({"go": address, "notice": notice, "warnings": warnings})
-
-
-def done(notice: str, warnings: Sequence[str] = ()) -> Response:
-    """Stays on the page, whose live parts are then refreshed."""
-    return json_response({"notice": notice, "warnings": warnings})
-
-
-def show(target: str, html: str) -> Response:
-    """Fills the element with this id."""
-    return json_response({"target": target, "html": html})

@@ -11,11 +11,9 @@ from asktell.campaign.experiments import get_experiment
 from asktell.campaign.service import Call
 from asktell.campaign.setups import setup_of
 from asktell.dashboard import formats
+from asktell.dashboard.addresses import home_of
 from asktell.dashboard.fields import Body, read_fields
 from asktell.dashboard.rendering import page, render
-
-#: Not `{name}`, which the gateway would log even if it were a key pasted in the wrong place.
-PREFIX = "/experiments/{experiment}"
 
 Context = dict[str, Any]
 
@@ -24,7 +22,7 @@ class View:
     """One caller's look at an experiment."""
 
     def __init__(self, call: Call, name: str) -> None:
-        self.call, self.name, self.home = call, name, formats.home_of(name)
+        self.call, self.name, self.home = call, name, home_of(name)
         self.stored = call.read(name)
         self.definition = setup_of(self.stored.definition).definition
         self.revision = f"{self.stored.id}.{self.stored.revision}"
@@ -50,7 +48,7 @@ def _nothing(_view: View) -> Context:
     return {}
 
 
-async def serve(
+async def _serve(
     visit: Exchange, name: str, work: Callable[[View], Response], lane: Lane | None = None
 ) -> Response:
     return await (lane or visit.lanes.quick).run(lambda: work(View(visit.call, name)))
@@ -62,7 +60,7 @@ async def whole_page(
     def work(view: View) -> Response:
         return page(template, visit.call.caller, **view.context(), **more(view))
 
-    return await serve(visit, name, work)
+    return await _serve(visit, name, work)
 
 
 async def live_part(
@@ -80,7 +78,7 @@ async def live_part(
         html = view.html(f"live/{template}", **more(view))
         return json_response({"revision": view.revision, "html": html})
 
-    return await serve(visit, name, work, lane)
+    return await _serve(visit, name, work, lane)
 
 
 async def take_form(

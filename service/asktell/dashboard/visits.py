@@ -15,11 +15,11 @@ from asktell.api.problems import STATUSES, as_refusal, problem_response
 from asktell.campaign import sessions
 from asktell.campaign.errors import Code, Refusal
 from asktell.campaign.service import Call
+from asktell.dashboard.addresses import SIGN_IN
 from asktell.dashboard.rendering import page
 
 log = logging.getLogger(__name__)
 
-SIGN_IN = "/sign-in"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'; "
@@ -29,12 +29,7 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 # Only a script of this site can add a header: another site's would need our consent first.
-SCRIPT_HEADER = "x-asktell-page"
-
-
-def sign_in_link(address: str, token: str) -> str:
-    """Browsers do not send a fragment, so no proxy logs the token and no preview uses it up."""
-    return f"{address}{SIGN_IN}#{token}"
+_SCRIPT_HEADER = "x-asktell-page"
 
 
 def cookie_name(request: Request) -> str:
@@ -63,7 +58,7 @@ class _GuardedRoute(APIRoute):
 
         async def guarded(request: Request) -> Response:
             try:
-                if request.method != "GET" and SCRIPT_HEADER not in request.headers:
+                if request.method != "GET" and _SCRIPT_HEADER not in request.headers:
                     detail = "Forms are taken only from the dashboard, with JavaScript on."
                     raise Refusal(Code.CROSS_ORIGIN, detail)
                 response = await handle(request)
@@ -82,7 +77,7 @@ class _GuardedRoute(APIRoute):
 
 
 def _refused(request: Request, refusal: Refusal) -> Response:
-    if SCRIPT_HEADER in request.headers:
+    if _SCRIPT_HEADER in request.headers:
         response = problem_response(refusal)
         # A challenge for Basic credentials would open the browser's own password box.
         del response.headers["WWW-Authenticate"]

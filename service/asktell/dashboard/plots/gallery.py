@@ -6,6 +6,7 @@ from itertools import islice
 from asktell.campaign.inference import BestReply
 from asktell.campaign.report import Report
 from asktell.dashboard import formats
+from asktell.dashboard.addresses import home_of
 from asktell.dashboard.plots import course, quality
 from asktell.dashboard.plots.canvas import Figure
 from asktell.definition.experiment import Definition
@@ -14,7 +15,7 @@ MAX_OUTCOMES = 6
 
 
 def figures(definition: Definition, report: Report, best: BestReply) -> Iterator[Figure]:
-    home, titles = formats.home_of(definition.name), formats.titles(definition)
+    home, titles = home_of(definition.name), formats.titles(definition)
     yield from course.fronts(home, titles, report, best)
     for goal, steps in islice(report["progress"].items(), MAX_OUTCOMES):
         if steps:

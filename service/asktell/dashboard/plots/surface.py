@@ -7,6 +7,7 @@ import numpy as np
 from markupsafe import Markup
 
 from asktell.dashboard import formats
+from asktell.dashboard.addresses import home_of
 from asktell.dashboard.plots import raster
 from asktell.dashboard.plots.canvas import MAX_LINKED, Canvas, Figure, links, tag, text
 from asktell.dashboard.plots.scales import Scale
@@ -80,7 +81,7 @@ class _Drawing:
     def _dots(self, canvas: Canvas, rows: Indices, heights: Array, kind: str, label: str) -> None:
         values = self.told[rows]
         columns = [(self.title, values.tolist())] if np.isfinite(values).any() else []
-        home = formats.home_of(self.definition.name)
+        home = home_of(self.definition.name)
         describe = links(home, self.rows.ids[rows].tolist(), *columns)
         canvas.dots(self.rows.x[rows, self.columns[0]], heights[rows], kind, label, describe)
 

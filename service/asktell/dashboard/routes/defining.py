@@ -7,10 +7,11 @@ from asktell.campaign.access import Role
 from asktell.campaign.errors import Code, Refusal, refusal_at
 from asktell.campaign.service import Call
 from asktell.dashboard import definitions
+from asktell.dashboard.addresses import PREFIX, home_of
+from asktell.dashboard.answers import go_to, show
 from asktell.dashboard.fields import Body
-from asktell.dashboard.formats import home_of
-from asktell.dashboard.rendering import go_to, page, show
-from asktell.dashboard.views import PREFIX, Context, View, as_it_is, take_form, whole_page
+from asktell.dashboard.rendering import page
+from asktell.dashboard.views import Context, View, as_it_is, take_form, whole_page
 from asktell.dashboard.visits import Visit, guarded_router
 from asktell.definition.errors import Invalid, pointer_to
 

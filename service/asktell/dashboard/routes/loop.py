@@ -8,10 +8,10 @@ from asktell.campaign import ask, correct, tell
 from asktell.campaign.errors import Code, Refusal
 from asktell.campaign.service import Call
 from asktell.campaign.setups import setup_of
+from asktell.dashboard.addresses import PREFIX, home_of
+from asktell.dashboard.answers import done, go_to
 from asktell.dashboard.fields import Body, group, without_blanks
-from asktell.dashboard.formats import home_of
-from asktell.dashboard.rendering import done, go_to
-from asktell.dashboard.views import PREFIX, take_form
+from asktell.dashboard.views import take_form
 from asktell.dashboard.visits import Visit, guarded_router
 from asktell.definition.errors import Invalid
 from asktell.wording import counted

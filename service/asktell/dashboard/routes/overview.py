@@ -1,13 +1,13 @@
-"""An experiment's main page and its live parts, and the page of snippets."""
+"""An experiment's main page and its live parts."""
 
 from fastapi import Response
 
 from asktell.dashboard import sections
+from asktell.dashboard.addresses import PREFIX
 from asktell.dashboard.bench import MAX_ROWS, bench
 from asktell.dashboard.findings import Findings
 from asktell.dashboard.plots import gallery, surface
-from asktell.dashboard.snippets import snippets
-from asktell.dashboard.views import PREFIX, Context, View, live_part, whole_page
+from asktell.dashboard.views import Context, View, live_part, whole_page
 from asktell.dashboard.visits import Visit, guarded_router
 
 router = guarded_router(PREFIX)
@@ -64,11 +64,3 @@ async def show_surface(visit: Visit, experiment: str) -> Response:
         return findings.once(view.call, view.name, kind, lambda: draw(view))
 
     return await live_part(visit, experiment, "surface", more, visit.lanes.slow)
-
-
-@router.get("/connect")
-async def show_snippets(visit: Visit, experiment: str) -> Response:
-    server = str(visit.request.base_url).rstrip("/")
-    return await whole_page(
-        visit, experiment, "connect", lambda view: {"snippets": snippets(server, view.definition)}
-    )

@@ -5,7 +5,8 @@ from fastapi import Response
 from asktell.api.exchange import Exchange
 from asktell.campaign import reads
 from asktell.dashboard import changes
-from asktell.dashboard.views import PREFIX, Context, View, live_part, whole_page
+from asktell.dashboard.addresses import PREFIX
+from asktell.dashboard.views import Context, View, live_part, whole_page
 from asktell.dashboard.visits import Visit, guarded_router
 
 router = guarded_router(PREFIX)

@@ -7,10 +7,11 @@ from asktell.campaign.access import Role
 from asktell.campaign.service import Call
 from asktell.campaign.sheets import inspection, restoring
 from asktell.dashboard import definitions
-from asktell.dashboard.formats import home_of
-from asktell.dashboard.rendering import go_to, render, show
+from asktell.dashboard.addresses import PREFIX, home_of
+from asktell.dashboard.answers import go_to, show
+from asktell.dashboard.rendering import render
 from asktell.dashboard.uploads import Upload, file_options
-from asktell.dashboard.views import PREFIX, View, as_it_is, whole_page
+from asktell.dashboard.views import View, as_it_is, whole_page
 from asktell.dashboard.visits import Visit, guarded_router
 from asktell.wording import counted
 
@@ -61,9 +62,8 @@ async def restore_experiment(visit: Visit) -> Response:
     def act(call: Call, form: dict[str, str], data: bytes) -> Response:
         restored = restoring.restore(call, form, data)
         moved = counted(len(restored["renumbered"]), "observation")
-        warnings = [f"{moved} got new numbers, as theirs were taken."] * bool(
-            restored["renumbered"]
-        )
+        warning = f"{moved} got new numbers, as theirs were taken."
+        warnings = [warning] if restored["renumbered"] else []
         return go_to(home_of(restored["experiment"]["name"]), "Restored.", warnings)
 
     visit.call.caller.require(Role.SCIENTIST)  # Before so large a body is read.

@@ -7,8 +7,10 @@ from fastapi import Request, Response
 from asktell.api import bodies
 from asktell.campaign import sessions
 from asktell.campaign.errors import parse
-from asktell.dashboard.rendering import go_to, page
-from asktell.dashboard.visits import SIGN_IN, cookie_name, guarded_router, session_token
+from asktell.dashboard.addresses import SIGN_IN
+from asktell.dashboard.answers import go_to
+from asktell.dashboard.rendering import page
+from asktell.dashboard.visits import cookie_name, guarded_router, session_token
 from asktell.definition.base import Strict, Text
 
 router = guarded_router()

@@ -33,7 +33,8 @@ async function contentOf(file) {
   }
 }
 
-async function post(form, action, fields) {
+async function post(form, fields) {
+  const action = form.getAttribute("action");
   const json = JSON.stringify(fields);
   const file = document.getElementById(form.dataset.file)?.files[0];
   const key = idempotencyKey(form, [action, json, file?.name, file?.lastModified].join());
@@ -57,11 +58,11 @@ function follow(form, reply) {
   }
 }
 
-export async function send(form, fields, action = form.getAttribute("action")) {
+export async function send(form, fields) {
   if (form.hasAttribute("aria-busy")) return;
   form.setAttribute("aria-busy", "true");
   try {
-    const reply = await post(form, action, fields);
+    const reply = await post(form, fields);
     unanswered.delete(form);
     forget(form, fields);
     follow(form, reply);
@@ -76,5 +77,5 @@ export function submit(event) {
   const { target: form, submitter: button } = event;
   if (form.getAttribute("method") !== "post") return;
   event.preventDefault();
-  send(form, fieldsOf(form, button), button?.getAttribute("formaction") ?? undefined);
+  send(form, fieldsOf(form, button));
 }
