@@ -7,7 +7,7 @@ import pytest
 from asktell.dashboard.assets import ASSETS
 from tests.dashboard.kinds import KINDS
 from tests.dashboard.visitor import SCRIPT, Html
-from tests.support.lab import categorical, real, success
+from tests.support.lab import KEY, categorical, real, success
 
 MARKUP = "\"'></textarea></title><script>x</script><img onerror=x>"
 
@@ -58,6 +58,44 @@ def test_results_far_from_a_cut_are_drawn_faint(admin, sqlite_lab):
     assert "Held at b = good" in surface.text
     # The three bad ones, and their key.
     assert surface.values("path", "class").count("distant") == 3 + 1
+
+
+def listed(html: Html) -> list[int]:
+    return [int(row.removeprefix("row-")) for row in html.values("tr", "id")]
+
+
+@pytest.mark.parametrize(
+    ("sort", "order"),
+    [("-y", "bacd"), ("y", "cabd"), ("x", "abcd"), ("-kind", "cadb"), ("-objective", "abcd")],
+)
+def test_measured_results_are_sorted_by_any_column(visit, lab, sort, order):
+    experiment = lab.create(
+        parameters=[real("x"), categorical("kind", "Q", "P")],
+        outcomes=[{"name": "y"}, {"name": "z"}],
+        objective="y - 20*x",
+    )
+    values = {0.1: {"y": 2}, 0.2: {"y": 3}, 0.3: {"y": -1}, 0.4: {"z": 1}, 0.5: None}
+    points = [{"x": x, "kind": kind} for x, kind in zip(values, "PQPQP", strict=True)]
+    rows = experiment.tell_points(points, lambda x, kind: values[x])
+    table = visit(lab, KEY).part(experiment.name, "results", sort=sort)
+    assert listed(table) == [rows["abcd".index(letter)]["id"] for letter in order]
+    assert table.values("th", "aria-sort") == ["descending" if "-" in sort else "ascending"]
+
+
+def test_a_sorted_table_is_followed_through_its_pages(admin, sqlite_lab):
+    experiment = sqlite_lab.create()
+    rows = experiment.tell_points([{"x": i / 60} for i in range(60)], lambda x: abs(x - 0.404))
+
+    def follow(table: Html, mark: str) -> Html:
+        (link,) = (link for link in table.values("a", "href") if mark in link)
+        (address,) = admin.page(link).values("section", "data-live")
+        return Html(success(admin.http.get(address, headers=SCRIPT))["html"])
+
+    unsorted = admin.part(experiment.name, "results", sort="removed")
+    assert listed(unsorted)[0] == rows[-1]["id"]
+    first = follow(follow(unsorted, "sort=-y"), "?sort=y")
+    ids = [row["id"] for row in sorted(rows, key=lambda row: row["values"]["y"])]
+    assert listed(first) + listed(follow(first, "after=")) == ids
 
 
 def test_an_empty_experiment_says_what_to_do(admin, sqlite_lab):

@@ -9,9 +9,10 @@ from asktell.campaign import inference
 from asktell.campaign.errors import Code, Refusal
 from asktell.campaign.service import Call
 from asktell.campaign.snapshots import Snapshot
+from asktell.dashboard.columns import column
 from asktell.dashboard.planes import Plane
 from asktell.definition.outcomes import OBJECTIVE
-from asktell.engine import Status, objective_values
+from asktell.engine import Status
 from asktell.engine.arrays import Array, Mask
 from asktell.engine.search.ranking import UNDEFINED
 from asktell.engine.space.space import Space, placed
@@ -45,10 +46,7 @@ class Sections:
     @property
     def told(self) -> Array:
         """The chosen outcome of each of the snapshot's rows."""
-        rows, outcome = self.snapshot.rows, self.chosen["outcome"]
-        if outcome == OBJECTIVE:
-            return objective_values(self.snapshot.problem, rows.x, rows.y)
-        return rows.y[:, self.snapshot.setup.outcomes.index(outcome)]
+        return column(self.snapshot, self.chosen["outcome"])
 
 
 def sections(
