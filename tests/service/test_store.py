@@ -99,14 +99,14 @@ def test_edits_that_share_a_lock_see_each_other_and_survive_a_failure(database_u
         before = experiments.find(connection, "e")
 
     def fail(connection):
-        Edit(database, connection, "e")
+        Edit(connection, "e")
         raise ValueError
 
     def grow(edit):
         edit.change(pool_size=edit.experiment.pool_size + 1)
 
     def edit(work):
-        return lambda connection: Edit(database, connection, "e").apply(work)
+        return lambda connection: Edit(connection, "e").apply(work)
 
     follows = edit(lambda edit: edit.directly_follows(before))
     jobs = [Job(work) for work in (fail, follows, follows, edit(grow), edit(grow))]

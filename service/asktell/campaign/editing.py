@@ -13,7 +13,7 @@ from asktell.campaign.errors import Code, Refusal, Superseded
 from asktell.campaign.limits import MAX_OBSERVATIONS
 from asktell.campaign.setups import Setup, setup_of
 from asktell.definition.errors import quoted
-from asktell.store import experiments, history, observations, tables
+from asktell.store import experiments, history, observations
 from asktell.store.columns import now
 from asktell.store.database import Database
 from asktell.store.experiments import Experiment
@@ -44,20 +44,19 @@ def overdue(
 
 
 class Edit:
-    def __init__(self, database: Database, connection: Connection, name: str) -> None:
+    def __init__(self, connection: Connection, name: str) -> None:
         self.connection = connection
         # Edits that share a commit may share its lock, and so its revision.
         self._joined = experiments.held(connection, name)
         self.experiment = self._joined or look_up(experiments.lock, connection, name)
         self.at = now()
-        self._database = database
         self._columns: dict[str, Any] = {}
         self._entries: list[history.Entry] = []
 
     @classmethod
     def run(cls, database: Database, name: str, work: Callable[["Edit"], T]) -> T:
         def transaction(connection: Connection) -> T:
-            return cls(database, connection, name).apply(work)
+            return cls(connection, name).apply(work)
 
         return database.write(transaction, group=name)
 
@@ -94,7 +93,7 @@ class Edit:
         total = self.experiment.observation_count + len(rows)
         if total > MAX_OBSERVATIONS:
             raise too_many_observations()
-        ids = self._database.backend.reserve_ids(self.connection, tables.observations, len(rows))
+        ids = observations.reserve_ids(self.connection, len(rows))
         stored = [replace(row, id=number) for row, number in zip(rows, ids, strict=True)]
         observations.add(self.connection, self.experiment.id, self.experiment.revision, stored)
         self.change(observation_count=total)

@@ -97,7 +97,7 @@ def create_experiment(call: Call, body: Any) -> Creation:
         def store(connection: Connection) -> Creation:
             if not experiments.add(connection, name, text, original):
                 raise Superseded
-            return Edit(database, connection, name).apply(fill)
+            return Edit(connection, name).apply(fill)
 
         return database.write(store, name)
 

@@ -42,7 +42,7 @@ class Rows:
     ) -> Self:
         batches = observations.changed_since(connection, experiment_id, revision)
         parts = [cls._encoded(setup, batch) for batch in batches] or [cls._encoded(setup, [])]
-        return cls._joined(parts)
+        return cls._joined(parts) if len(parts) > 1 else parts[0]
 
     @classmethod
     def _encoded(cls, setup: Setup, batch: Any) -> Self:

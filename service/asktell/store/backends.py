@@ -1,4 +1,4 @@
-"""Where SQLite and Postgres differ: connecting, locking, numbering rows and housekeeping."""
+"""Where SQLite and Postgres differ: connecting, locking, adding rows and housekeeping."""
 
 import sqlite3
 import time
@@ -6,17 +6,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, make_url, text
+from sqlalchemy import URL, Connection, Table, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, InvalidatePoolError, OperationalError
 from sqlalchemy.pool import ConnectionPoolEntry
 
+from asktell.store.driver import Row, cursor_of, run_each
 from asktell.store.errors import UnusableDatabase
 
 LOCK_TIMEOUT_SECONDS = 30
 IDLE_SECONDS = 0.1
 WAL_BYTES = 4 * 2**20
+# Fewer rows are inserted sooner than Postgres can start a COPY.
+MIN_COPIED_ROWS = 100
 
 
 class Backend(ABC):
@@ -37,6 +40,7 @@ class Backend(ABC):
             max_overflow=0,
             pool_timeout=10,
             pool_use_lifo=True,
+            execution_options={"backend": self},
             **options,
         )
 
@@ -50,11 +54,21 @@ class Backend(ABC):
         """Until this write transaction ends, other processes that call this wait."""
 
     @abstractmethod
+    def exclude_other_edits(self, connection: Connection) -> None:
+        """Until this write transaction ends, no other changes an experiment. Reads go on."""
+
+    @abstractmethod
     def after_migration(self) -> None:
         """Set-up that must wait until the database is known to be ours."""
 
     @abstractmethod
     def after_commit(self, connection: Connection) -> None: ...
+
+    @abstractmethod
+    def insert(
+        self, connection: Connection, table: Table, columns: Sequence[str], rows: Sequence[Row]
+    ) -> None:
+        """Adds rows in order, the fastest way. Their values are as the driver takes them."""
 
     @abstractmethod
     def reserve_ids(self, connection: Connection, table: Table, count: int) -> Sequence[int]:
@@ -109,6 +123,9 @@ class Sqlite(Backend):
     def exclude_other_starts(self, connection: Connection) -> None:
         """Any write transaction does."""
 
+    def exclude_other_edits(self, connection: Connection) -> None:
+        """Any write transaction does."""
+
     def after_migration(self) -> None:
         deadline = time.monotonic() + LOCK_TIMEOUT_SECONDS
         with self.engine.connect() as connection:
@@ -135,14 +152,21 @@ class Sqlite(Backend):
                 checkpointer.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
                 connection.rollback()
 
+    def insert(
+        self, connection: Connection, table: Table, columns: Sequence[str], rows: Sequence[Row]
+    ) -> None:
+        with cursor_of(connection) as cursor:
+            run_each(cursor, _insert_sql(table, columns, "?"), rows)
+
     def reserve_ids(self, connection: Connection, table: Table, count: int) -> Sequence[int]:
         # Inserting the rows moves the counter, and nobody else can write before that.
         first = self.last_id(connection, table) + 1
         return range(first, first + count)
 
     def last_id(self, connection: Connection, table: Table) -> int:
-        query = "SELECT seq FROM sqlite_sequence WHERE name = ?"
-        return connection.exec_driver_sql(query, (table.name,)).scalar() or 0
+        with cursor_of(connection) as cursor:
+            cursor.execute("SELECT seq FROM sqlite_sequence WHERE name = ?", (table.name,))
+            return int(row[0]) if (row := cursor.fetchone()) else 0
 
     def skip_ids(self, connection: Connection, table: Table, last: int) -> None:
         connection.exec_driver_sql("DELETE FROM sqlite_sequence WHERE name = ?", (table.name,))
@@ -160,7 +184,6 @@ class Postgres(Backend):
     single_writer = False
 
     _START_LOCK = int.from_bytes(b"asktell")
-    _NEXT_IDS = text("SELECT nextval(CAST(:sequence AS regclass)) FROM generate_series(1, :count)")
 
     def __init__(self, url: URL) -> None:
         defaults = {
@@ -197,15 +220,31 @@ class Postgres(Backend):
     def exclude_other_starts(self, connection: Connection) -> None:
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({self._START_LOCK})")
 
+    def exclude_other_edits(self, connection: Connection) -> None:
+        # Every edit starts by locking its experiment's row.
+        connection.exec_driver_sql("LOCK TABLE experiments IN EXCLUSIVE MODE")
+
     def after_migration(self) -> None:
         """Postgres needs no further set-up."""
 
     def after_commit(self, connection: Connection) -> None:
         """Postgres does its own housekeeping."""
 
+    def insert(
+        self, connection: Connection, table: Table, columns: Sequence[str], rows: Sequence[Row]
+    ) -> None:
+        with cursor_of(connection) as cursor:
+            if len(rows) >= MIN_COPIED_ROWS:
+                with cursor.copy(f"COPY {_target(table, columns)} FROM STDIN") as copy:
+                    for row in rows:
+                        copy.write_row(row)
+            else:
+                run_each(cursor, _insert_sql(table, columns, "%s"), rows)
+
     def reserve_ids(self, connection: Connection, table: Table, count: int) -> Sequence[int]:
-        arguments = {"sequence": f"{table.name}_id_seq", "count": count}
-        return sorted(connection.scalars(self._NEXT_IDS, arguments))
+        query = f"SELECT nextval('{table.name}_id_seq') FROM generate_series(1, %s::integer)"
+        with cursor_of(connection) as cursor:
+            return sorted(number for (number,) in cursor.execute(query, (count,)).fetchall())
 
     def last_id(self, connection: Connection, table: Table) -> int:
         query = f"SELECT CASE WHEN is_called THEN last_value ELSE 0 END FROM {table.name}_id_seq"
@@ -213,6 +252,19 @@ class Postgres(Backend):
 
     def skip_ids(self, connection: Connection, table: Table, last: int) -> None:
         connection.exec_driver_sql(f"SELECT setval('{table.name}_id_seq', {last:d})")
+
+
+def _target(table: Table, columns: Sequence[str]) -> str:
+    names = ", ".join(f'"{name}"' for name in columns)
+    return f"{table.name} ({names})"
+
+
+def _insert_sql(table: Table, columns: Sequence[str], place: str) -> str:
+    return f"INSERT INTO {_target(table, columns)} VALUES ({', '.join([place] * len(columns))})"
+
+
+def backend_of(connection: Connection) -> Backend:
+    return cast(Backend, connection.get_execution_options()["backend"])
 
 
 def backend_for(url: str) -> Backend:

@@ -1,43 +1,33 @@
 """Inserts rows column by column: SQLAlchemy's own way takes seconds over 100,000 of them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, Table
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import Connection, Dialect, Table
 
-_MIN_COPIED = 100
+from asktell.store.backends import backend_of
+from asktell.store.driver import Convert, to_driver
 
 
 def insert_columns(
     connection: Connection, table: Table, columns: Mapping[str, Iterable[Any]]
 ) -> None:
-    dialect = connection.dialect
-    stored = []
-    for name, values in columns.items():
-        convert = table.c[name].type.dialect_impl(dialect).bind_processor(dialect)
-        stored.append(_converted(values, convert) if convert else values)
-    names = ", ".join(map(dialect.identifier_preparer.quote, columns))
-    target, rows = f"{table.name} ({names})", list(zip(*stored, strict=True))
-    if dialect.name == "postgresql" and len(rows) >= _MIN_COPIED:
-        _copy(connection, target, rows)
-    else:
-        places = ", ".join(["?" if dialect.paramstyle == "qmark" else "%s"] * len(columns))
-        connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({places})", rows)
+    converters = _converters(table, connection.dialect)
+    stored = [
+        _converted(values, convert) if (convert := converters[name]) else values
+        for name, values in columns.items()
+    ]
+    rows = list(zip(*stored, strict=True))
+    backend_of(connection).insert(connection, table, list(columns), rows)
 
 
-def _copy(connection: Connection, target: str, rows: list[tuple[Any, ...]]) -> None:
-    driver_error = connection.dialect.loaded_dbapi.Error
-    try:
-        with connection.connection.cursor().copy(f"COPY {target} FROM STDIN") as copy:
-            for row in rows:
-                copy.write_row(row)
-    except driver_error as error:
-        # As SQLAlchemy would have raised it, so that a full disk or a lost server is recognised.
-        raise DBAPIError.instance(None, None, error, driver_error) from error
+@lru_cache
+def _converters(table: Table, dialect: Dialect) -> dict[str, Convert | None]:
+    return {column.name: to_driver(column.type, dialect) for column in table.columns}
 
 
-def _converted(values: Iterable[Any], convert: Callable[[Any], Any]) -> Iterator[Any]:
+def _converted(values: Iterable[Any], convert: Convert) -> Iterator[Any]:
     """Most rows repeat the time and the empty maps of the row before."""
     last, result = object(), None
     for value in values:

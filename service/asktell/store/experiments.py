@@ -10,11 +10,14 @@ from sqlalchemy.exc import IntegrityError
 
 from asktell.store.columns import now
 from asktell.store.database import locked_rows
+from asktell.store.driver import Prepared
 from asktell.store.tables import experiments as table
 
 
 @dataclass(frozen=True, slots=True)
 class Experiment:
+    """Its fields are the table's columns, in order."""
+
     id: int
     name: str
     #: The present definition as JSON text, which caches use as their key.
@@ -32,25 +35,25 @@ class Experiment:
     created_at: datetime
 
 
-_FIND = select(table).where(table.c.name == bindparam("wanted"))
-_LOCK = (
+_FIND = Prepared(select(table).where(table.c.name == bindparam("wanted")))
+_LOCK = Prepared(
     update(table)
     .where(table.c.name == bindparam("wanted"))
     .values(revision=table.c.revision + 1)
     .returning(table)
 )
-_UPDATE = update(table).where(table.c.id == bindparam("wanted"))
+_UPDATE = Prepared(update(table).where(table.c.id == bindparam("wanted")))
 
 
 def find(connection: Connection, name: str) -> Experiment | None:
-    row = connection.execute(_FIND, {"wanted": name}).first()
-    return Experiment(**row._mapping) if row else None
+    row = _FIND.first(connection, {"wanted": name})
+    return Experiment(*row) if row else None
 
 
 def lock(connection: Connection, name: str) -> Experiment | None:
     """Starts the next revision. Revisions commit in order, as the row stays locked until then."""
-    if row := connection.execute(_LOCK, {"wanted": name}).first():
-        locked_rows(connection)[name] = Experiment(**row._mapping)
+    if row := _LOCK.first(connection, {"wanted": name}):
+        locked_rows(connection)[name] = Experiment(*row)
     return held(connection, name)
 
 
@@ -83,7 +86,7 @@ def add(connection: Connection, name: str, definition: str, original: dict[str, 
 
 def change(connection: Connection, experiment_id: int, **columns: Any) -> None:
     locked_rows(connection).clear()
-    connection.execute(_UPDATE, {"wanted": experiment_id, **columns})
+    _UPDATE.run(connection, {"wanted": experiment_id, **columns})
 
 
 def remove(connection: Connection, experiment_id: int) -> None:
@@ -96,4 +99,4 @@ def page(connection: Connection, names: Sequence[str], after: int, limit: int) -
     query = select(table).where(table.c.id > after).order_by(table.c.id).limit(limit)
     if names:
         query = query.where(table.c.name.in_(names))
-    return [Experiment(**row._mapping) for row in connection.execute(query)]
+    return [Experiment(*row) for row in connection.execute(query)]

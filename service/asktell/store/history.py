@@ -1,11 +1,13 @@
 """The log of every change to an experiment. It is only ever appended to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from operator import itemgetter
 from typing import Any, TypedDict, cast
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, select
 
+from asktell.store.bulk import insert_columns
 from asktell.store.paging import following
 from asktell.store.tables import history as table
 
@@ -27,11 +29,11 @@ class StoredEntry(Entry):
     id: int
 
 
-_INSERT = insert(table)
-
-
 def add(connection: Connection, experiment_id: int, entries: Sequence[Entry]) -> None:
-    connection.execute(_INSERT, [{"experiment_id": experiment_id, **entry} for entry in entries])
+    columns: dict[str, Iterable[Any]] = {
+        name: map(itemgetter(name), entries) for name in Entry.__annotations__
+    }
+    insert_columns(connection, table, columns | {"experiment_id": [experiment_id] * len(entries)})
 
 
 def page(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
-from asktell.store.database import Database
+from asktell.store.backends import backend_of
 from asktell.store.observations import IDS_PER_QUERY
 from asktell.store.tables import observations as table
 from asktell.store.transfer import LEAST_ID_JUMP
@@ -13,24 +13,21 @@ from asktell.store.transfer import LEAST_ID_JUMP
 LARGEST_KEPT_ID = 10**14
 
 
-def stop_numbering(database: Database, connection: Connection) -> None:
+def stop_numbering(connection: Connection) -> None:
     """Until this transaction ends, no other gives out ids. Reads go on."""
-    if not database.backend.single_writer:
-        # Every write starts by locking its experiment's row.
-        connection.exec_driver_sql("LOCK TABLE experiments IN EXCLUSIVE MODE")
+    backend_of(connection).exclude_other_edits(connection)
 
 
-def keep_or_renumber(
-    database: Database, connection: Connection, wanted: Sequence[int]
-) -> dict[int, int]:
+def keep_or_renumber(connection: Connection, wanted: Sequence[int]) -> dict[int, int]:
     """From each wanted id to the one to insert. Call `stop_numbering` first."""
+    backend = backend_of(connection)
     taken = {number for number in wanted if number > LARGEST_KEPT_ID}
     for start in range(0, len(wanted), IDS_PER_QUERY):
         some = wanted[start : start + IDS_PER_QUERY]
         taken.update(connection.scalars(select(table.c.id).where(table.c.id.in_(some))))
     kept = {number: number for number in wanted if number not in taken}
     # The old server may have given out more ids after the export. Those must get a 404 here.
-    if kept and (last := max(kept) + LEAST_ID_JUMP) > database.backend.last_id(connection, table):
-        database.backend.skip_ids(connection, table, last)
-    fresh = database.backend.reserve_ids(connection, table, len(taken))
+    if kept and (last := max(kept) + LEAST_ID_JUMP) > backend.last_id(connection, table):
+        backend.skip_ids(connection, table, last)
+    fresh = backend.reserve_ids(connection, table, len(taken))
     return kept | dict(zip(sorted(taken), fresh, strict=True))

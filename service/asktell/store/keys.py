@@ -7,11 +7,14 @@ from datetime import datetime
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from asktell.store.columns import UtcTime, now
+from asktell.store.driver import Prepared
 from asktell.store.tables import api_keys as table
 
 
 @dataclass(frozen=True, slots=True)
 class Key:
+    """Its fields are the table's columns, in order."""
+
     id: int
     name: str
     digest: str
@@ -22,17 +25,17 @@ class Key:
     revoked_at: datetime | None
 
 
-_FIND = select(table).where(table.c.digest == bindparam("digest"))
+_FIND = Prepared(select(table).where(table.c.digest == bindparam("digest")))
 
 
 def find(connection: Connection, digest: str) -> Key | None:
-    row = connection.execute(_FIND, {"digest": digest}).first()
-    return Key(**row._mapping) if row else None
+    row = _FIND.first(connection, {"digest": digest})
+    return Key(*row) if row else None
 
 
 def by_id(connection: Connection, key_id: int) -> Key | None:
     row = connection.execute(select(table).where(table.c.id == key_id)).first()
-    return Key(**row._mapping) if row else None
+    return Key(*row) if row else None
 
 
 def add(
@@ -41,16 +44,16 @@ def add(
     statement = insert(table).values(
         name=name, digest=digest, role=role, experiments=experiments, created_at=now()
     )
-    return Key(**connection.execute(statement.returning(table)).mappings().one())
+    return Key(*connection.execute(statement.returning(*table.c)).one())
 
 
 def revoke(connection: Connection, key_id: int) -> Key | None:
     first_revoked = func.coalesce(table.c.revoked_at, bindparam("now", now(), UtcTime))
     statement = update(table).where(table.c.id == key_id).values(revoked_at=first_revoked)
-    row = connection.execute(statement.returning(table)).first()
-    return Key(**row._mapping) if row else None
+    row = connection.execute(statement.returning(*table.c)).first()
+    return Key(*row) if row else None
 
 
 def page(connection: Connection, after: int, limit: int) -> list[Key]:
     query = select(table).where(table.c.id > after).order_by(table.c.id).limit(limit)
-    return [Key(**row._mapping) for row in connection.execute(query)]
+    return [Key(*row) for row in connection.execute(query)]

@@ -7,9 +7,11 @@ from enum import StrEnum
 from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import Connection, Row, Text, bindparam, func, select, type_coerce, update
+from sqlalchemy import Connection, Text, bindparam, func, select, type_coerce, update
 
+from asktell.store.backends import backend_of
 from asktell.store.bulk import insert_columns
+from asktell.store.driver import Prepared, Row
 from asktell.store.paging import following
 from asktell.store.tables import observations as table
 
@@ -17,7 +19,6 @@ Point = dict[str, Any]
 
 # Both databases limit the bound values of a statement.
 IDS_PER_QUERY = 5000
-ROWS_PER_FETCH = 5000
 
 
 class Status(StrEnum):
@@ -54,32 +55,40 @@ class Observation:
 _FIELDS = [column.name for column in fields(Observation)]
 _MINE = table.c.experiment_id == bindparam("experiment")
 _ROWS = select(*(table.c[name] for name in _FIELDS)).where(_MINE)
-_BY_ID = _ROWS.where(table.c.id == bindparam("wanted"))
-_BY_IDS = _ROWS.where(table.c.id.in_(bindparam("wanted")))
-_PENDING = _ROWS.where(table.c.status == Status.APPROXIMATED.value).order_by(table.c.id)
-_PENDING_FOR = _PENDING.where(table.c.client == bindparam("client"))
-_OVERDUE = _PENDING.where(table.c.offered_at <= bindparam("cutoff"))
-_CHANGED = select(
-    *(table.c[name] for name in ("id", "status", "parameters", "suggested", "values", "std"))
-).where(_MINE, table.c.revision > bindparam("revision"))
-_UPDATE = update(table).where(table.c.id == bindparam("wanted"))
+_WAITING = _ROWS.where(table.c.status == Status.APPROXIMATED.value).order_by(table.c.id)
+_MODELLED = ("id", "status", "parameters", "suggested", "values", "std")
+
+_BY_ID = Prepared(_ROWS.where(table.c.id == bindparam("wanted")))
+_PENDING = Prepared(_WAITING)
+_PENDING_FOR = Prepared(_WAITING.where(table.c.client == bindparam("client")))
+_OVERDUE = Prepared(_WAITING.where(table.c.offered_at <= bindparam("cutoff")))
+_CHANGED = Prepared(
+    select(*table.c[_MODELLED]).where(_MINE, table.c.revision > bindparam("revision"))
+)
+_UPDATE = Prepared(update(table).where(table.c.id == bindparam("wanted")))
 
 
-def _read(rows: Iterable[Row[*tuple[Any, ...]]]) -> list[Observation]:
-    records = (dict(zip(_FIELDS, row, strict=True)) for row in rows)
-    return [Observation(**{**record, "status": Status(record["status"])}) for record in records]
+def _read(rows: Iterable[Row]) -> list[Observation]:
+    found = []
+    for row in rows:
+        record = dict(zip(_FIELDS, row, strict=True))
+        record["status"] = Status(record["status"])
+        found.append(Observation(**record))
+    return found
 
 
 def by_id(
     connection: Connection, experiment_id: int, ids: Collection[int]
 ) -> dict[int, Observation]:
-    wanted = list(ids)
+    wanted, mine = list(ids), {"experiment": experiment_id}
     found: list[Observation] = []
     for start in range(0, len(wanted), IDS_PER_QUERY):
         some = wanted[start : start + IDS_PER_QUERY]
         # The usual single id avoids an IN list, which is compiled afresh each time.
-        query, value = (_BY_ID, some[0]) if len(some) == 1 else (_BY_IDS, some)
-        found += _read(connection.execute(query, {"experiment": experiment_id, "wanted": value}))
+        if len(some) == 1:
+            found += _read(_BY_ID.rows(connection, mine | {"wanted": some[0]}))
+        else:
+            found += _read(connection.execute(_ROWS.where(table.c.id.in_(some)), mine))
     return {observation.id: observation for observation in found}
 
 
@@ -87,20 +96,18 @@ def pending(
     connection: Connection, experiment_id: int, client: str | None = None
 ) -> list[Observation]:
     """Oldest first."""
-    query = _PENDING if client is None else _PENDING_FOR
-    return _read(connection.execute(query, {"experiment": experiment_id, "client": client}))
+    if client is None:
+        return _read(_PENDING.rows(connection, {"experiment": experiment_id}))
+    return _read(_PENDING_FOR.rows(connection, {"experiment": experiment_id, "client": client}))
 
 
 def overdue(connection: Connection, experiment_id: int, cutoff: datetime) -> list[Observation]:
-    return _read(connection.execute(_OVERDUE, {"experiment": experiment_id, "cutoff": cutoff}))
+    return _read(_OVERDUE.rows(connection, {"experiment": experiment_id, "cutoff": cutoff}))
 
 
-def changed_since(
-    connection: Connection, experiment_id: int, revision: int
-) -> Iterator[Sequence[Row[*tuple[Any, ...]]]]:
+def changed_since(connection: Connection, experiment_id: int, revision: int) -> Iterator[list[Row]]:
     """What a model needs of the rows written after `revision`, some at a time, in no order."""
-    result = connection.execute(_CHANGED, {"experiment": experiment_id, "revision": revision})
-    return result.partitions(ROWS_PER_FETCH)
+    return _CHANGED.batches(connection, {"experiment": experiment_id, "revision": revision})
 
 
 def page(
@@ -142,6 +149,11 @@ def _columns(row: Observation, revision: int) -> dict[str, Any]:
     return {**columns, "status": row.status.value, "revision": revision}
 
 
+def reserve_ids(connection: Connection, count: int) -> Sequence[int]:
+    """For rows to add in this transaction."""
+    return backend_of(connection).reserve_ids(connection, table, count)
+
+
 def add(
     connection: Connection, experiment_id: int, revision: int, rows: Sequence[Observation]
 ) -> None:
@@ -152,4 +164,4 @@ def add(
 
 
 def replace(connection: Connection, revision: int, rows: Sequence[Observation]) -> None:
-    connection.execute(_UPDATE, [{"wanted": row.id, **_columns(row, revision)} for row in rows])
+    _UPDATE.run(connection, *({"wanted": row.id, **_columns(row, revision)} for row in rows))

@@ -11,6 +11,8 @@ from asktell.store.tables import sessions as table
 
 @dataclass(frozen=True, slots=True)
 class Session:
+    """Its fields are the table's columns, in order."""
+
     digest: str
     kind: str
     #: None for the key in the server's settings, to which `seal` ties the session instead.
@@ -30,10 +32,10 @@ def add(connection: Connection, session: Session) -> None:
 
 def find(connection: Connection, digest: str, kind: str) -> Session | None:
     row = connection.execute(select(table).where(_live(digest, kind))).first()
-    return Session(**row._mapping) if row else None
+    return Session(*row) if row else None
 
 
 def take(connection: Connection, digest: str, kind: str) -> Session | None:
     """Removes it. Of several processes that try at once, one gets it."""
     row = connection.execute(delete(table).where(_live(digest, kind)).returning(table)).first()
-    return Session(**row._mapping) if row else None
+    return Session(*row) if row else None

@@ -5,18 +5,21 @@ from datetime import timedelta
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from asktell.store.columns import now
+from asktell.store.driver import Prepared
 from asktell.store.tables import tickets as table
 
 LIFETIME = timedelta(seconds=3)
 
-_FIRST = select(func.min(table.c.id)).where(
-    table.c.experiment_id == bindparam("experiment"), table.c.expires_at > bindparam("now")
+_FIRST = Prepared(
+    select(func.min(table.c.id)).where(
+        table.c.experiment_id == bindparam("experiment"), table.c.expires_at > bindparam("now")
+    )
 )
 
 
 def first(connection: Connection, experiment_id: int) -> int | None:
     """The ticket whose turn it is."""
-    ticket: int | None = connection.scalar(_FIRST, {"experiment": experiment_id, "now": now()})
+    ticket: int | None = _FIRST.rows(connection, {"experiment": experiment_id, "now": now()})[0][0]
     return ticket
 
 

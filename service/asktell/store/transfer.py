@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import Connection, func, insert, select
 
 from asktell.store import tables
-from asktell.store.backends import Sqlite
+from asktell.store.backends import Sqlite, backend_of
 from asktell.store.columns import now
 from asktell.store.database import Database
 from asktell.store.errors import StoreError, UnusableDatabase
@@ -56,12 +56,10 @@ def copy(source: Database, target: Database) -> dict[str, int]:
         frozen = Path(folder, "frozen.db")
         back_up(source, frozen)
         with closing(open_database(f"sqlite:///{frozen}")) as copied, copied.connect() as reader:
-            return target.write(lambda writer: _copy_tables(copied, reader, target, writer))
+            return target.write(lambda writer: _copy_tables(reader, target, writer))
 
 
-def _copy_tables(
-    source: Database, reader: Connection, target: Database, writer: Connection
-) -> dict[str, int]:
+def _copy_tables(reader: Connection, target: Database, writer: Connection) -> dict[str, int]:
     # Keys too: merging two sets of them would leave the history naming the wrong ones.
     for table in (tables.experiments, tables.api_keys):
         if writer.scalar(select(func.count()).select_from(table)):
@@ -76,7 +74,7 @@ def _copy_tables(
             writer.execute(insert(table), [dict(row) for row in rows])
             counts[table.name] += len(rows)
         if table.autoincrement_column is not None:
-            last = max(source.backend.last_id(reader, table), target.backend.last_id(writer, table))
+            last = max(backend_of(each).last_id(each, table) for each in (reader, writer))
             if last:
                 target.backend.skip_ids(writer, table, last)
     skip_observation_ids(target, writer)

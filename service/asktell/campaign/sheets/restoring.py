@@ -24,7 +24,6 @@ from asktell.definition.errors import Invalid, quoted
 from asktell.definition.experiment import ExperimentName
 from asktell.engine import Problem
 from asktell.store import experiments, history, identities, observations
-from asktell.store.database import Database
 from asktell.store.observations import Observation, Status
 
 
@@ -63,7 +62,7 @@ def restore(call: Call, query: Any, data: bytes) -> dict[str, Any]:
         edit.change(created_at=archive.created_at)
         if archive.candidates:
             pools.append(edit, archive.candidates)
-        ids = _add_observations(database, edit, archive)
+        ids = _add_observations(edit, archive)
         _add_history(edit, archive, ids)
         renumbered = [Renumbered(old=old, new=new) for old, new in ids.items() if old != new]
         origin = {"from": archive.definition.name, "renumbered": renumbered}
@@ -77,13 +76,13 @@ def restore(call: Call, query: Any, data: bytes) -> dict[str, Any]:
         return reply
 
     def store(connection: Connection) -> dict[str, Any]:
-        identities.stop_numbering(database, connection)
+        identities.stop_numbering(connection)
         if claim and (reply := claim.first_reply(connection)) is not None:
             return cast(dict[str, Any], reply)
         if not experiments.add(connection, name, text, cast(dict[str, str], archive.original)):
             detail = f"An experiment called {name!r} exists. Restore under another with ?name=."
             raise Refusal(Code.NAME_TAKEN, detail)
-        return Edit(database, connection, name).apply(fill)
+        return Edit(connection, name).apply(fill)
 
     return database.write(store, group="/restore")
 
@@ -102,10 +101,10 @@ def _read(data: bytes) -> Archive:
     return parse(Archive, body)
 
 
-def _add_observations(database: Database, edit: Edit, archive: Archive) -> dict[int, int]:
+def _add_observations(edit: Edit, archive: Archive) -> dict[int, int]:
     """Returns the id that each has here."""
     wanted = sorted(row["id"] for row in archive.observations)
-    ids = identities.keep_or_renumber(database, edit.connection, wanted)
+    ids = identities.keep_or_renumber(edit.connection, wanted)
     rows = [
         Observation(
             **cast(dict[str, Any], row | {"id": ids[row["id"]]}),
