@@ -1,6 +1,5 @@
 """Assembles the application."""
 
-import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -14,6 +13,7 @@ from starlette.exceptions import HTTPException
 from asktell.api import experiment_routes, loop_routes, model_routes, operator_routes, sheet_routes
 from asktell.api.gateway import Gateway
 from asktell.api.lanes import Lanes
+from asktell.api.memory import tune_memory
 from asktell.api.metrics import Metrics
 from asktell.api.openapi import finish_document
 from asktell.api.problems import problem_response
@@ -39,7 +39,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
-        _calm_the_garbage_collector()
+        tune_memory()
         yield
         lanes.close()
         service.database.close()
@@ -62,12 +62,6 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_middleware(Gateway, metrics=metrics, access_log=settings.access_log)
     finish_document(app)
     return app
-
-
-def _calm_the_garbage_collector() -> None:
-    """A full pass stops every request for as long as it takes to visit each object."""
-    gc.freeze()  # The libraries' objects, which last as long as the process.
-    gc.set_threshold(20_000)  # Else one large body sets off pass after pass.
 
 
 async def _unrouted(request: Request, error: HTTPException) -> Response:
