@@ -2,6 +2,7 @@
 
 import pytest
 
+from asktell.store import observations
 from tests.support.lab import categorical, definition, integer, real
 
 
@@ -129,3 +130,31 @@ def test_a_backfill_may_be_resent_but_another_is_refused(sqlite_lab):
     body = {"parameters": [real("x"), real("z")], "backfill": {"z": 0.5}, "reason": "test"}
     assert experiment.post("amend", body) == experiment.post("amend", body)
     assert experiment.refused("amend", body | {"backfill": {"z": 0.7}}).pointer == "/backfill/z"
+
+
+def test_a_resent_backfill_is_recognised_after_the_first_rows_were_corrected(lab, monkeypatch):
+    monkeypatch.setattr(observations, "ROWS_PER_STEP", 2)
+    experiment = lab.create()
+    rows = experiment.tell_points([{"x": i / 4} for i in range(4)], lambda x: x)
+    body = {"parameters": [real("x"), real("z")], "backfill": {"z": 0.5}, "reason": "test"}
+    amended = experiment.post("amend", body)
+    for row in rows[:3]:
+        correction = {"parameters": {"z": 0.1}, "reason": "test"}
+        experiment.post(f"observations/{row['id']}/correct", correction)
+    assert experiment.post("amend", body) == amended
+
+
+def test_moving_a_bound_reads_no_observations_under_the_lock(sqlite_lab, monkeypatch):
+    experiment = sqlite_lab.create(parameters=[real("x"), categorical("s", "a", "b")])
+    experiment.tell_points([{"x": 0.9, "s": "b"}], lambda x, s: x)
+    monkeypatch.delattr(observations, "page")
+    amended = experiment.amend(parameters=[real("x", 0, 0.5), categorical("s", "a")])
+    assert (amended["parameters"][0]["high"], amended["parameters"][1]["retired"]) == (0.5, ["b"])
+
+
+def test_after_narrowing_the_best_measured_stays_and_the_recommendation_moves(sqlite_lab):
+    experiment = sqlite_lab.create()
+    experiment.tell_points([{"x": i / 5} for i in range(6)], lambda x: x)
+    experiment.amend(parameters=[real("x", 0, 0.5)])
+    best = experiment.best()
+    assert [best[kind][0]["parameters"]["x"] for kind in ("observed", "recommended")] == [1, 0.5]

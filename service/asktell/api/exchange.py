@@ -69,6 +69,7 @@ class Exchange:
 async def _authenticate(request: Request) -> Exchange:
     service: Service = request.app.state.service
     secret = _secret(request.headers.get("authorization", ""))
+    # The key in the settings needs no query, and so no thread.
     if keys.is_operator(service, secret):
         caller = OPERATOR
     else:

@@ -1,5 +1,7 @@
 """Routes that take or give a file."""
 
+from functools import partial
+
 from fastapi import APIRouter, Response
 
 from asktell.api import sheet_examples as examples
@@ -63,7 +65,7 @@ async def restore_experiment(api: Api) -> Response:
     """Recreates an experiment from its JSON export, with its history, pool and pending points."""
     api.call.caller.require(Role.SCIENTIST)  # Before so large a body is read.
     return await api.with_file(
-        restoring.restore, limit=MAX_ARCHIVE_BYTES, respond=lambda reply: json_response(reply, 201)
+        restoring.restore, limit=MAX_ARCHIVE_BYTES, respond=partial(json_response, status=201)
     )
 
 

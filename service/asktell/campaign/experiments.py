@@ -1,7 +1,7 @@
 """Create, show, list and delete experiments."""
 
 import secrets
-from typing import Any, cast
+from typing import Any
 
 from pydantic import BaseModel, Field
 from pydantic_core import from_json
@@ -15,7 +15,7 @@ from asktell.campaign.errors import Code, Refusal, Superseded, parse
 from asktell.campaign.idempotency import digest
 from asktell.campaign.limits import MAX_CANDIDATES
 from asktell.campaign.requests import Echoed, Page, SentPoint, Write
-from asktell.campaign.service import Call, until_settled
+from asktell.campaign.service import Call
 from asktell.campaign.setups import Setup, definition_json, definition_text, setup_of
 from asktell.definition.errors import Invalid
 from asktell.definition.experiment import Definition
@@ -67,8 +67,6 @@ def create_experiment(call: Call, body: Any) -> Creation:
     database = call.service.database
 
     def attempt() -> Creation:
-        if (reply := call.first_reply(claim)) is not None:
-            return cast(Creation, reply)
         with database.connect() as connection:
             if existing := experiments.find(connection, name):
                 _require_same(existing, sent, original, has_pool=bool(request.candidates))
@@ -101,7 +99,7 @@ def create_experiment(call: Call, body: Any) -> Creation:
 
         return database.write(store, name)
 
-    creation = until_settled(attempt)
+    creation = call.settle(claim, attempt)
     if request.candidates:
         call.service.load_pool(name)
     return creation
@@ -155,6 +153,7 @@ def list_experiments(call: Call, query: Any) -> dict[str, Any]:
         rows = experiments.page(connection, call.caller.experiments, page.after, page.limit + 1)
     rows, following = replies.paged(rows, page.limit, lambda row: row.id)
     for row in rows:
+        # Far quicker than making each definition ready for use.
         if "pending_timeout" in from_json(row.definition):
             call.service.expire(row)
     with database.connect() as connection:

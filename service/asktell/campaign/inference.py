@@ -56,18 +56,16 @@ def model_inputs(
 
 
 def predict(call: Call, name: str, body: Any) -> PredictReply:
-    snapshot = call.service.snapshots.of(call.read(name))
+    snapshot = call.snapshot(name)
     request = parse(PredictRequest, body)
     x = _placed(snapshot.setup, {f"/points/{i}": point for i, point in enumerate(request.points)})
     with model_inputs(call, snapshot) as inputs:
         predictions, scores = engine.predict(*inputs, x, request.acquisition)
-    # JSON has no infinity, and a list cannot leave a number out.
-    scores = np.nan_to_num(scores, nan=np.finfo(float).min).tolist()
     return {"predictions": [replies.beliefs(each) for each in predictions], "scores": scores}
 
 
 def evaluate(call: Call, name: str, body: Any) -> EvaluateReply:
-    snapshot = call.service.snapshots.of(call.read(name))
+    snapshot = call.snapshot(name)
     setup = snapshot.setup
     rows = {
         f"/observations/{i}": row for i, row in enumerate(parse(EvaluateRequest, body).observations)
@@ -81,7 +79,7 @@ def evaluate(call: Call, name: str, body: Any) -> EvaluateReply:
 
 
 def best(call: Call, name: str, query: Any) -> BestReply:
-    snapshot = call.service.snapshots.of(call.read(name))
+    snapshot = call.snapshot(name)
     setup = snapshot.setup
     fixed = setup.read_some(_pairs(setup, parse(BestQuery, query).fixed), "/fixed")
     with model_inputs(call, snapshot) as inputs:

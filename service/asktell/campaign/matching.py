@@ -7,7 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 from asktell.campaign.setups import Setup
-from asktell.definition.parameters import Categorical, Parameter, Real, Value
+from asktell.definition.parameters import Value
 from asktell.engine.arrays import Array
 from asktell.store.observations import Observation, Point
 
@@ -30,8 +30,8 @@ class PendingPoints:
             if row.id not in answered
             and row.client in (client, "")
             and all(
-                _rounds_to(parameter, row.parameters[name], point[name])
-                for name, parameter in self._setup.parameters.items()
+                _rounds_to(self._setup, name, row.parameters[name], point[name])
+                for name in self._setup.parameters
             )
         ]
         if matches and all(row.parameters == matches[0].parameters for row in matches):
@@ -43,12 +43,9 @@ class PendingPoints:
         return space.axes.to_unit(space.encode(points))
 
 
-def _rounds_to(parameter: Parameter, asked: Value, told: Value) -> bool:
-    if isinstance(parameter, Categorical) or told == asked:
+def _rounds_to(setup: Setup, name: str, asked: Value, told: Value) -> bool:
+    if told == asked or not setup.may_be_rounded(name, told):
         return told == asked
-    continuous = isinstance(parameter, Real) and parameter.step is None
-    if not continuous and not parameter.complaint(told):
-        return False  # It is another point of the grid.
     last_digit = 10.0 ** int(Decimal(repr(told)).normalize().as_tuple().exponent)
     error = abs(float(told) - float(asked))
     # The second case is a rig that holds its settings in single precision.

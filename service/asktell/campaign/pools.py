@@ -12,10 +12,10 @@ from asktell.campaign.errors import Code, Refusal, parse
 from asktell.campaign.idempotency import Claim
 from asktell.campaign.limits import MAX_CANDIDATES
 from asktell.campaign.requests import NewCandidates
-from asktell.campaign.service import Call, until_settled
+from asktell.campaign.service import Call
 from asktell.campaign.setups import Setup
 from asktell.definition.errors import Invalid, pointer_to
-from asktell.definition.parameters import Parameter, Real, Value
+from asktell.definition.parameters import Value
 from asktell.engine import Problem
 from asktell.engine.arrays import Array
 from asktell.store import candidates
@@ -48,9 +48,7 @@ def extend_pool(
     """`account` holds further keys for the reply."""
 
     def attempt() -> PoolReply:
-        if (first := call.first_reply(claim)) is not None:
-            return cast(PoolReply, first)
-        snapshot = call.service.snapshot(name)
+        snapshot = call.snapshot(name)
         seen = snapshot.experiment
         points, x = read_candidates(snapshot.setup, sent, snapshot.pool)
         size = seen.pool_size + len(points)
@@ -72,7 +70,7 @@ def extend_pool(
 
         return reply if dry_run else call.edit(name, claim, work)
 
-    reply = until_settled(attempt)
+    reply = call.settle(claim, attempt)
     if not dry_run:
         call.service.load_pool(name)
     return reply
@@ -92,7 +90,7 @@ def read_candidates(
     for i, row in enumerate(sent):
         if row.keys() != names:
             setup.read_point(row, pointer_to("candidates", i))
-    columns = [_read_column(p, [row[name] for row in sent]) for name, p in setup.parameters.items()]
+    columns = [_read_column(setup, name, [row[name] for row in sent]) for name in names]
     points = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
     x = setup.space.encode(points)
     # Each row as one string of bytes, which sorts far faster. Adding 0 turns -0 into 0.
@@ -102,13 +100,12 @@ def read_candidates(
     return [points[i] for i in new.tolist()], x[new]
 
 
-def _read_column(parameter: Parameter, column: list[Any]) -> list[Value]:
+def _read_column(setup: Setup, name: str, column: list[Any]) -> list[Value]:
     """A pool has up to a million rows, so each distinct value is checked once."""
-    continuous = isinstance(parameter, Real) and parameter.step is None
-    low, high = parameter.bounds if isinstance(parameter, Real) else (0, 0)
+    parameter = setup.parameters[name]
     known: dict[Any, Value] = {}
     for i, sent in enumerate(column):
-        if continuous and type(sent) is float and low <= sent <= high:
+        if setup.is_plain(name, sent):
             continue
         if type(sent) not in (int, float, str) or sent not in known:
             try:
@@ -116,7 +113,7 @@ def _read_column(parameter: Parameter, column: list[Any]) -> list[Value]:
                 if complaint := parameter.complaint(value):
                     raise ValueError(complaint)
             except ValueError as error:
-                raise Invalid(pointer_to("candidates", i, parameter.name), str(error)) from None
+                raise Invalid(pointer_to("candidates", i, name), str(error)) from None
             known[sent] = value
         column[i] = known[sent]
     return column

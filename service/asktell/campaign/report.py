@@ -78,7 +78,7 @@ class Report(TypedDict):
 
 
 def report(call: Call, name: str) -> Report:
-    snapshot = call.service.snapshots.of(call.read(name))
+    snapshot = call.snapshot(name)
     definition, parameters = snapshot.setup.definition, snapshot.setup.space.names
     with model_inputs(call, snapshot) as inputs:
         found = review(*inputs)

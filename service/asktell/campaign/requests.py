@@ -17,6 +17,7 @@ from asktell.definition.base import (
     choice,
     json_object,
     number,
+    one_of,
     text,
 )
 from asktell.definition.dialects import is_blank
@@ -124,7 +125,7 @@ class TellMany(Write):
     warnings: Echoed = None
 
 
-_CORRECTED_STATUSES = ("measured", "excluded", "failed", "cancelled")
+_CorrectedStatus = Literal["measured", "excluded", "failed", "cancelled"]
 
 
 class Correction(Write):
@@ -134,13 +135,7 @@ class Correction(Write):
     parameters: SentPoint = Field(default={})
     values: Values = Field(default={})
     std: Spreads = Field(default={})
-    status: (
-        Annotated[
-            Literal["measured", "excluded", "failed", "cancelled"],
-            BeforeValidator(choice("status", _CORRECTED_STATUSES)),
-        ]
-        | None
-    ) = None
+    status: Annotated[_CorrectedStatus, one_of("status", _CorrectedStatus)] | None = None
 
 
 class NewCandidates(Write):

@@ -76,13 +76,10 @@ class Service:
             return Edit.run(self.database, experiment.name, work)
         return experiment
 
-    def snapshot(self, name: str) -> Snapshot:
-        return self.snapshots.of(self.current(name))
-
     def load_pool(self, name: str) -> None:
         """Whoever sends a large pool expects to wait. The rig that asks next may time out."""
         with suppress(Refusal, StoreError):
-            _ = self.snapshot(name).problem.domain.pool
+            _ = self.snapshots.of(self.current(name)).problem.domain.pool
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +92,9 @@ class Call:
     def read(self, name: str) -> Experiment:
         self.caller.require(Role.VIEWER, name)
         return self.service.current(name)
+
+    def snapshot(self, name: str) -> Snapshot:
+        return self.service.snapshots.of(self.read(name))
 
     def claim(
         self, action: str, name: str, body: dict[str, Any], request_id: str, client: str = ""
@@ -111,6 +111,15 @@ class Call:
             return None
         with self.service.database.connect() as connection:
             return claim.first_reply(connection)
+
+    def settle(self, claim: Claim | None, attempt: Callable[[], T]) -> T:
+        """`until_settled`, unless this request has been served before."""
+
+        def once() -> T:
+            reply = self.first_reply(claim)
+            return attempt() if reply is None else cast(T, reply)
+
+        return until_settled(once)
 
     def edit(self, name: str, claim: Claim | None, work: Callable[[Edit], T]) -> T:
         """Runs `work` under the experiment's lock, unless this request has been served before."""

@@ -12,6 +12,7 @@ from asktell.definition.dialects import is_blank
 from asktell.definition.errors import Invalid, pointer_to, unknown
 from asktell.definition.experiment import Definition
 from asktell.definition.outcomes import OBJECTIVE
+from asktell.definition.parameters import Categorical, Real, Value
 from asktell.engine import Problem
 from asktell.engine.arrays import Array
 from asktell.store.observations import Point
@@ -23,6 +24,10 @@ class Setup:
     def __init__(self, definition: Definition) -> None:
         self.definition = definition
         self.parameters = {parameter.name: parameter for parameter in definition.parameters}
+        #: The bounds of the parameters that have no grid.
+        self.continuous = {
+            p.name: p.bounds for p in definition.parameters if isinstance(p, Real) and not p.step
+        }
         self.outcomes = definition.outcome_names
         #: Without the pool, which only asks and the model's reads need.
         self.problem = Problem(definition, None)
@@ -31,10 +36,25 @@ class Setup:
     def unknown_parameter(self, name: str, pointer: str) -> Invalid:
         return Invalid(pointer, unknown("parameter", name, self.parameters))
 
+    def is_plain(self, name: str, value: Any) -> bool:
+        """A quick test that most values pass: these need neither reading nor checking."""
+        bounds = self.continuous.get(name)
+        return bounds is not None and type(value) is float and bounds[0] <= value <= bounds[1]
+
+    def may_be_rounded(self, name: str, value: Value) -> bool:
+        """Whether this could stand for a nearby value. A category or a grid's level cannot."""
+        parameter = self.parameters[name]
+        if isinstance(parameter, Categorical):
+            return False
+        return name in self.continuous or bool(parameter.complaint(value))
+
     def read_some(self, sent: Mapping[str, Any], pointer: str) -> Point:
         """The canonical values of the parameters that were sent, in the definition's order."""
         point = {}
         for name, value in sent.items():
+            if self.is_plain(name, value):
+                point[name] = value
+                continue
             if name not in self.parameters:
                 raise self.unknown_parameter(name, pointer + pointer_to(name))
             # A category may really be called "NaN".

@@ -133,7 +133,7 @@ def placement_remarks(setup: Setup, rows: Sequence[Observation]) -> dict[int, st
         (name, value)
         for name, parameter in setup.parameters.items()
         for value in {point[name] for point in points}
-        if parameter.complaint(value)
+        if not setup.is_plain(name, value) and parameter.complaint(value)
     }
     if not odd and not setup.definition.constraints:
         return {}

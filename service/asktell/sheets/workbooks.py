@@ -37,11 +37,10 @@ class Workbook:
         with _refusing_damage():
             survey = self._package.survey(name)
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
-            rows = [
+            cells: list[list[Any]] = [
                 [cell if type(cell) in (float, str) else _plain(cell) for cell in row]
                 for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
             ]
-            cells: list[list[Any]] = rows
             for i, j in survey.percentages:
                 if isinstance(cells[i][j], float):
                     cells[i][j] = f"{Decimal(repr(cells[i][j])).scaleb(2):f} %"

@@ -52,5 +52,5 @@ def page(
     if observation_id is not None:
         query = query.where(table.c.observation_id == observation_id)
     query = following(query, table.c.id, after, newest_first)
-    rows = connection.execute(query.limit(limit)).mappings()
-    return [cast(StoredEntry, row) for row in rows]
+    rows, names = connection.execute(query.limit(limit)).all(), table.c.keys()
+    return [cast(StoredEntry, dict(zip(names, row, strict=True))) for row in rows]

@@ -19,6 +19,7 @@ Point = dict[str, Any]
 
 # Both databases limit the bound values of a statement.
 IDS_PER_QUERY = 5000
+ROWS_PER_STEP = 100
 
 
 class Status(StrEnum):
@@ -131,7 +132,15 @@ def page(
         # Exact, as the column maps identifiers to numbers. LIKE would ignore case on SQLite.
         text = type_coerce(table.c["values"], Text)
         query = query.where(func.replace(text, f'"{missing}":', "") == text)
-    return _read(connection.execute(query, {"experiment": experiment_id}))
+    return _read(connection.execute(query, {"experiment": experiment_id}).all())
+
+
+def each(connection: Connection, experiment_id: int) -> Iterator[Observation]:
+    """All of them in id order, for a search that will likely stop early."""
+    after = 0
+    while rows := page(connection, experiment_id, after=after, limit=ROWS_PER_STEP):
+        yield from rows
+        after = rows[-1].id
 
 
 def counts(connection: Connection, experiment_ids: Sequence[int]) -> dict[int, dict[str, int]]:

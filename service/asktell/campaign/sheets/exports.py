@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 from pydantic_core import to_json
 
 from asktell.campaign import replies
@@ -15,7 +15,7 @@ from asktell.campaign.setups import Setup, setup_of
 from asktell.campaign.sheets import fields
 from asktell.campaign.sheets.archives import archive_of
 from asktell.campaign.sheets.uploads import DecimalMark
-from asktell.definition.base import Strict, Text, choice
+from asktell.definition.base import Strict, Text, one_of
 from asktell.definition.errors import Invalid
 from asktell.definition.experiment import RESERVED_PREFIX
 from asktell.definition.outcomes import OBJECTIVE
@@ -25,13 +25,14 @@ from asktell.sheets.xlsx import XLSX, write_workbook
 from asktell.store import observations
 from asktell.store.observations import Observation, Status
 
+_Format = Literal["csv", "xlsx", "json"]
 MEDIA_TYPES = {"csv": "text/csv; charset=utf-8", "xlsx": XLSX, "json": "application/json"}
 
 
 class ExportOptions(Strict):
-    format: Annotated[
-        Literal["csv", "xlsx", "json"], BeforeValidator(choice("format", tuple(MEDIA_TYPES)))
-    ] = Field(default="csv", description="`json` is the whole experiment, for a restore.")
+    format: Annotated[_Format, one_of("format", _Format)] = Field(
+        default="csv", description="`json` is the whole experiment, for a restore."
+    )
     status: Text = Field(default="", description="One status, or several with commas.")
     worklist: bool = Field(default=False, description="Only the points that still lack a result.")
     decimal: DecimalMark = Field(

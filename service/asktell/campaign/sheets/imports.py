@@ -1,7 +1,7 @@
 """Import results from a table, all or nothing."""
 
 from collections import Counter
-from typing import Any, NotRequired, cast, get_args
+from typing import Any, NotRequired, get_args
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -11,7 +11,7 @@ from asktell.campaign.access import Caller, Role
 from asktell.campaign.editing import Edit, too_many_observations
 from asktell.campaign.errors import Superseded, parse
 from asktell.campaign.limits import DEFAULT_PAGE, MAX_OBSERVATIONS
-from asktell.campaign.service import Call, until_settled
+from asktell.campaign.service import Call
 from asktell.campaign.setups import Setup, setup_of
 from asktell.campaign.sheets.planning import Action, Planning, Step
 from asktell.campaign.sheets.repeats import IMPORT
@@ -61,8 +61,6 @@ def import_results(call: Call, name: str, query: Any, data: bytes) -> ImportRepl
     claim = None if options.dry_run else options.claim(call, IMPORT, name, data)
 
     def attempt() -> ImportReply:
-        if (reply := call.first_reply(claim)) is not None:
-            return cast(ImportReply, reply)
         seen = call.service.current(name)
         sheet = ResultSheet(setup_of(seen.definition), options, data)
         if options.dry_run:
@@ -82,7 +80,7 @@ def import_results(call: Call, name: str, query: Any, data: bytes) -> ImportRepl
 
         return call.edit(name, claim, work)
 
-    return until_settled(attempt)
+    return call.settle(claim, attempt)
 
 
 def _store(edit: Edit, caller: Caller, steps: list[Step]) -> None:

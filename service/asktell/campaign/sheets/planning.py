@@ -15,7 +15,7 @@ from asktell.campaign.sheets import fields
 from asktell.campaign.sheets.repeats import IMPORT, Repeats, imported_before
 from asktell.campaign.sheets.results import Entry, ResultSheet
 from asktell.campaign.sheets.uploads import bad_cells
-from asktell.definition.parameters import Categorical, Real, Value
+from asktell.definition.parameters import Value
 from asktell.sheets.delimited import unescaped
 from asktell.sheets.quantities import Numbers
 from asktell.store import observations
@@ -41,12 +41,8 @@ class Planning:
     def __init__(
         self, connection: Connection, experiment: Experiment, sheet: ResultSheet, at: datetime
     ) -> None:
-        self._connection, self._experiment, self._sheet, self._at = (
-            connection,
-            experiment,
-            sheet,
-            at,
-        )
+        self._connection, self._experiment = connection, experiment
+        self._sheet, self._at = sheet, at
         ids = {entry.id for entry in sheet.entries if entry.id is not None}
         self._known = observations.by_id(connection, experiment.id, ids)
         self._answered = ids
@@ -105,13 +101,11 @@ class Planning:
 
     def _is_setting(self, entry: Entry, name: str, stored: Value) -> bool:
         """Whether a cell is the stored value, as far as it is printed."""
-        value, parameter = entry.parameters[name], self._sheet.setup.parameters[name]
-        numbers = self._sheet.settings[name].numbers
-        if value == stored or numbers is None or isinstance(parameter, Categorical):
+        value, numbers = entry.parameters[name], self._sheet.settings[name].numbers
+        if value == stored or numbers is None or isinstance(stored, str):
             return bool(value == stored)
-        continuous = isinstance(parameter, Real) and parameter.step is None
-        if isinstance(stored, str) or not (continuous or parameter.complaint(value)):
-            return False  # It is another point of the grid.
+        if not self._sheet.setup.may_be_rounded(name, value):
+            return False
         return abs(float(value) - stored) <= numbers.slack(entry.index)
 
     @staticmethod

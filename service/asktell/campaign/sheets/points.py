@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from asktell.campaign.setups import Setup
 from asktell.campaign.sheets.uploads import Layout, TableOptions, layout_of
 from asktell.definition.errors import Invalid, quoted
-from asktell.definition.parameters import Categorical, Parameter, Real, Value
+from asktell.definition.parameters import Categorical, Parameter, Value
 from asktell.sheets.cells import BadCell, as_text, some
 from asktell.sheets.delimited import unescaped
 from asktell.sheets.files import read_upload
@@ -108,7 +108,7 @@ class Sheet:
             return Settings(column, [known[text] for text in texts], None)
         low, high = parameter.bounds
         numbers = self.numbers(column, parameter.unit, fractions=not parameter.unit and high <= 1)
-        if isinstance(parameter, Real) and parameter.step is None:
+        if parameter.name in self.setup.continuous:
             values = [
                 value if value is None or low <= value <= high else parameter.read(value)
                 for value in numbers.values
