@@ -1,5 +1,6 @@
 """The schema, transactions, and a database that is down, full or not ours."""
 
+import math
 import socket
 import sqlite3
 import threading
@@ -159,6 +160,26 @@ def test_a_full_disk_gives_a_clear_error_and_no_damage(start_server, database_ur
     assert experiment.post("tell", result)["observations"][0]["status"] == "measured"
 
 
+def cut_connections(server):
+    with closing(Database(server.database_url)) as other:
+        execute(
+            other,
+            "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE"
+            " application_name = current_setting('application_name')"
+            " AND pid <> pg_backend_pid()",
+        )
+
+
+def test_a_connection_that_dies_in_use_costs_one_503(start_server, new_database, monkeypatch):
+    monkeypatch.setattr(backends, "IDLE_SECONDS", math.inf)
+    server = start_server(new_database("postgres"))
+    experiment, epoch = server.lab.create(), server.service.database.epoch
+    cut_connections(server)
+    assert experiment.refused("ask").code == "database_unavailable"
+    assert server.service.database.epoch > epoch, "The server may come back with other contents"
+    assert experiment.ask_one()["status"] == "approximated"
+
+
 def test_postgres_going_away_gives_503_until_it_returns(start_server, new_database, monkeypatch):
     monkeypatch.setattr(backends, "IDLE_SECONDS", 0)
     server = start_server(new_database("postgres"))
@@ -166,16 +187,7 @@ def test_postgres_going_away_gives_503_until_it_returns(start_server, new_databa
     experiment = lab.create()
     point = experiment.ask_one()
 
-    def cut_connections():
-        with closing(Database(server.database_url)) as other:
-            execute(
-                other,
-                "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE"
-                " application_name = current_setting('application_name')"
-                " AND pid <> pg_backend_pid()",
-            )
-
-    cut_connections()
+    cut_connections(server)
     assert experiment.observations() == [point], "A connection that died while idle costs nothing"
 
     with socket.socket() as closed:
@@ -186,7 +198,7 @@ def test_postgres_going_away_gives_503_until_it_returns(start_server, new_databa
             return database.backend.engine.dialect.connect(**options | unreachable)
 
         event.listen(database.backend.engine, "do_connect", refuse)
-        cut_connections()
+        cut_connections(server)
         for response in (experiment.send("ask"), lab.http.get("/readyz")):
             assert problem(response).code == "database_unavailable"
             assert response.headers["Retry-After"]
