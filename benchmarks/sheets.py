@@ -1,6 +1,5 @@
-"""Times imports and exports of a large table over HTTP: `python -m benchmarks.sheets`."""
+"""Time of importing and exporting a large table over HTTP."""
 
-import argparse
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from asktell.sheets.delimited import write_delimited
 from asktell.sheets.xlsx import write_workbook
 from benchmarks.markdown import print_table
+from benchmarks.options import command
 from benchmarks.server import Server
 
 LIGANDS = ["XPhos", "SPhos", "PPh3", "RuPhos", "dppf"]
@@ -50,7 +50,7 @@ def timings(server: Server, rows: int) -> Iterator[tuple[str, ...]]:
     def timed(what: str, path: str, file: bytes | None = None, **query: Any) -> tuple[str, ...]:
         start = time.perf_counter()
         method = "POST" if file else "GET"
-        reply = server.http.request(method, f"/v1/experiments/{path}", content=file, params=query)
+        reply = server.http.request(method, f"/v1/{path}", content=file, params=query)
         seconds = time.perf_counter() - start
         replies[what] = reply.raise_for_status().content
         return what, f"{len(file or reply.content) / 1e6:.1f}", f"{seconds:.2f}"
@@ -58,21 +58,22 @@ def timings(server: Server, rows: int) -> Iterator[tuple[str, ...]]:
     uploads = files(rows)
     for number, (kind, file) in enumerate(uploads.items()):
         server.post("/v1/experiments", {"name": f"sheet-{number}", **DEFINITION})
-        yield timed(f"Import {kind}", f"sheet-{number}/import", file)
-    yield timed("Import the same CSV again", "sheet-0/import", uploads["CSV"])
+        yield timed(f"Import {kind}", f"experiments/sheet-{number}/import", file)
+    yield timed("Import the same CSV again", "experiments/sheet-0/import", uploads["CSV"])
     for kind in ("CSV", "xlsx", "JSON"):
-        yield timed(f"Export {kind}", "sheet-0/export", format=kind)
-    yield timed("Import the exported CSV", "sheet-0/import", replies["Export CSV"])
-    yield timed("Restore the JSON", "restore", replies["Export JSON"], name="copy")
+        yield timed(f"Export {kind}", "experiments/sheet-0/export", format=kind)
+    yield timed("Import the exported CSV", "experiments/sheet-0/import", replies["Export CSV"])
+    yield timed("Restore the JSON", "experiments/restore", replies["Export JSON"], name="copy")
     server.post("/v1/experiments", {"name": "pool", **DEFINITION})
-    yield timed("Add the CSV to a pool", "pool/candidates", uploads["CSV"])
+    yield timed("Add the CSV to a pool", "experiments/pool/candidates", uploads["CSV"])
+    yield timed("Inspect the CSV", "sheets/inspect", uploads["CSV"])
 
 
-def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=100_000)
-    parser.add_argument("--database-url", help="an empty database (default: a new SQLite file)")
-    options = parser.parse_args(arguments)
+def main() -> None:
+    parser = command(__doc__)
+    parser.add_argument("--rows", type=int, default=100_000, help="rows of the table")
+    parser.add_argument("--database-url", help="an empty database (default: a temporary SQLite)")
+    options = parser.parse_args()
     with Server(options.database_url) as server:
         title = f"{options.rows:,} rows of 5 parameters and 2 outcomes"
         print_table(title, ["Call", "File (MB)", "Seconds"], timings(server, options.rows))
