@@ -47,6 +47,16 @@ def test_a_campaign_goes_on_on_another_server(campaign, start_server, database_u
     assert moved.refused("tell", {"id": there["id"], "values": {"yield": 1}}).status == 404
 
 
+def test_an_export_survives_a_round_trip_whole(campaign, start_server, database_url):
+    """Also what no other call shows, such as the values that corrections found."""
+    other, exported = start_server(database_url).lab, download(campaign, format="json")
+    success(other.post(RESTORE, exported))
+    again = json.loads(download(other.experiment(campaign.name), format="json"))
+    assert again["history"].pop()["action"] == "restore"
+    assert again == json.loads(exported)
+    assert [entry["at"] for entry in again["history"]] == [e["at"] for e in campaign.history()]
+
+
 def test_a_copy_on_the_same_server_needs_a_name_and_gets_new_ids(lab):
     experiment = coupling.create(lab)
     experiment.post("candidates", FILE)

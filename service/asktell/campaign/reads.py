@@ -77,22 +77,4 @@ def list_history(call: Call, name: str, query: Any) -> replies.HistoryPage:
             observation_id=wanted.observation or None,
         )
     entries, following = replies.paged(entries, wanted.limit, lambda entry: entry["id"])
-    return {"history": [_shown(entry) for entry in entries], "next": following}
-
-
-def _shown(entry: history.StoredEntry) -> replies.Change:
-    change = replies.Change(
-        id=entry["id"],
-        at=replies.timestamp(entry["at"]),
-        key=entry["key"],
-        client=entry["client"],
-        action=entry["action"],
-        before=entry["before"],
-        after=entry["after"],
-        reason=entry["reason"],
-    )
-    if entry["key_id"] is not None:
-        change["key_id"] = entry["key_id"]
-    if entry["observation_id"] is not None:
-        change["observation"] = entry["observation_id"]
-    return change
+    return {"history": list(map(replies.change, entries)), "next": following}

@@ -11,7 +11,7 @@ from asktell.campaign.limits import MAX_WARNINGS
 from asktell.campaign.setups import Setup
 from asktell.definition.outcomes import OBJECTIVE
 from asktell.engine import objective_values
-from asktell.store import observations
+from asktell.store import history, observations
 
 T = TypeVar("T")
 Point = dict[str, float | str]
@@ -88,6 +88,24 @@ def capped(warnings: list[str]) -> list[str]:
 def paged(rows: list[T], limit: int, id_of: Callable[[T], int]) -> tuple[list[T], str]:
     """A page and its `next`, from a query for one row more than `limit`."""
     return rows[:limit], str(id_of(rows[limit - 1])) if len(rows) > limit else ""
+
+
+def change(entry: history.StoredEntry) -> Change:
+    reply = Change(
+        id=entry["id"],
+        at=timestamp(entry["at"]),
+        key=entry["key"],
+        client=entry["client"],
+        action=entry["action"],
+        before=entry["before"],
+        after=entry["after"],
+        reason=entry["reason"],
+    )
+    if entry["key_id"] is not None:
+        reply["key_id"] = entry["key_id"]
+    if entry["observation_id"] is not None:
+        reply["observation"] = entry["observation_id"]
+    return reply
 
 
 def shown(setup: Setup, rows: Sequence[observations.Observation]) -> list[Observation]:

@@ -7,6 +7,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, with_config
 from pydantic_core import from_json
 from typing_extensions import TypedDict
 
+from asktell.campaign import replies
 from asktell.campaign.editing import look_up
 from asktell.campaign.limits import MAX_CANDIDATES, MAX_NOTE_LENGTH, MAX_OBSERVATIONS
 from asktell.definition.base import MAX_WHOLE
@@ -85,6 +86,7 @@ class Archive(BaseModel):
 
 
 _ROW_KEYS = list(ArchivedObservation.__annotations__)
+_CHANGE_KEYS = set(ArchivedChange.__annotations__)
 
 
 def archive_of(database: Database, name: str) -> dict[str, Any]:
@@ -110,17 +112,6 @@ def _archived_row(row: Observation) -> dict[str, Any]:
     return {key: value for key in _ROW_KEYS if (value := getattr(row, key))}
 
 
-def _archived_change(entry: history.StoredEntry) -> ArchivedChange:
+def _archived_change(entry: history.StoredEntry) -> dict[str, Any]:
     """Keys go by name alone: on another server, their ids are other keys'."""
-    change = ArchivedChange(
-        at=entry["at"],
-        key=entry["key"],
-        client=entry["client"],
-        action=entry["action"],
-        before=entry["before"],
-        after=entry["after"],
-        reason=entry["reason"],
-    )
-    if entry["observation_id"] is not None:
-        change["observation"] = entry["observation_id"]
-    return change
+    return {key: value for key, value in replies.change(entry).items() if key in _CHANGE_KEYS}
