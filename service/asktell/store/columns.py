@@ -21,11 +21,12 @@ class JsonText(TypeDecorator[Any]):
     impl = Text
     cache_ok = True
 
-    def process_bind_param(self, value: Any, dialect: Dialect) -> str:
-        return to_json(value).decode()
+    # Text needs no conversion of its own, so these skip the decorator's two calls for each value.
+    def bind_processor(self, dialect: Dialect) -> Any:
+        return lambda value: to_json(value).decode()
 
-    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
-        return from_json(value)
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Any:
+        return from_json
 
 
 class UtcTime(TypeDecorator[datetime]):
