@@ -7,7 +7,7 @@ from typing import Any
 from starlette.requests import Request
 
 from asktell.campaign.errors import Code, Refusal
-from asktell.definition.errors import quoted
+from asktell.json_keys import unambiguous_object
 
 MAX_BODY_BYTES = 32 * 2**20
 MAX_DEPTH = 32
@@ -42,27 +42,19 @@ def decode(body: bytes) -> Any:
     if not body.strip():
         return {}
     try:
-        value = json.loads(body, object_pairs_hook=_object)
+        value = json.loads(body, object_pairs_hook=unambiguous_object)
     except RecursionError:
         raise _too_deep() from None
     except UnicodeDecodeError as error:
         detail = f"The body is not UTF-8, at byte {error.start}. Send it with charset=utf-8."
         raise Refusal(Code.INVALID_JSON, detail) from None
-    except ValueError as error:
+    except json.JSONDecodeError as error:
         raise Refusal(Code.INVALID_JSON, f"The body is not JSON: {error}") from None
+    except ValueError as error:
+        raise Refusal(Code.INVALID_JSON, f"{error}.") from None
     _check_depth(value)
     # MATLAB encodes "nothing" as [].
     return {} if value is None or value == [] else value
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON that was pasted together may repeat a key, and to keep the last would lose a result."""
-    whole = dict(pairs)
-    if len(whole) < len(pairs):
-        for key, value in pairs:
-            if value is not whole[key] and value != whole[key]:
-                raise Refusal(Code.INVALID_JSON, f"An object has the key {quoted(key)} twice.")
-    return whole
 
 
 def _check_depth(value: Any) -> None:
