@@ -133,6 +133,28 @@ def test_only_the_bound_that_holds_the_optimum_back_is_named(sqlite_lab, seed):
     assert [a["parameter"] for a in report["advice"] if a["code"] == "at_bound"] == ["a"]
 
 
+@pytest.mark.parametrize(
+    "truth",
+    [hill, noisy(lambda **_: 0, 1, 1), lambda a, b, idle: hill(a, b) * (10 if idle == 0 else 1)],
+    ids=["good model", "poor model", "typo"],
+)
+def test_messages_use_labels_and_fields_use_names(sqlite_lab, truth):
+    parameters = [real("column_a", 0, 0.25, label="Доля"), real("b"), real("idle", label="Фон")]
+    outcomes = [{"name": "column_y", "label": "Выход", "goal": "maximize"}]
+    experiment = sqlite_lab.create(parameters=parameters, outcomes=outcomes)
+    points = [*scattered(0, 40, ["column_a", "b", "idle"]), {"column_a": 0.5, "b": 0.5, "idle": 0}]
+    experiment.tell_points(
+        [point | {"column_a": point["column_a"] / 4} for point in points],
+        lambda column_a, **rest: {"column_y": truth(a=column_a, **rest)},
+    )
+    report = experiment.get("report")
+    assert report["advice"]
+    for advice in report["advice"]:
+        assert "Выход" in advice["message"] and advice["outcome"] == "column_y"
+    for advice in (report["verdict"], *report["advice"]):
+        assert "column_" not in advice["message"] and "idle" not in advice["message"]
+
+
 def test_importances_match_the_known_shares_of_variance(sqlite_lab):
     """Variances in twelfths: a 4, the category 3, and 3 from a product that b and c share."""
     parameters = [*PLANE, real("c"), real("idle"), categorical("kind", "u", "v")]

@@ -45,6 +45,12 @@ def piece(
     )
 
 
+def called(definition: Definition, name: str) -> str:
+    """A parameter or an outcome as people know it. A drafted name may be as bare as column_b."""
+    labels = {item.name: item.label for item in (*definition.parameters, *definition.outcomes)}
+    return labels.get(name) or name
+
+
 def amount(definition: Definition, name: str, value: float, digits: int = 3) -> str:
     """A value of an outcome or a parameter, with its unit."""
     units = {item.name: item.unit for item in (*definition.parameters, *definition.outcomes)}
@@ -72,16 +78,17 @@ def advise(definition: Definition, found: Review) -> list[Advice]:
 
 
 def _quality(definition: Definition, name: str, diagnosis: Diagnosis, quality: str) -> Advice:
+    label = called(definition, name)
     if quality == "poor":
         message = (
-            f"The model does not yet predict {name} clearly better than guessing the average. "
+            f"The model does not yet predict {label} clearly better than guessing the average. "
             "There may be too few results, too much noise, or a cause that is not among the "
             "parameters. Measuring one point a few times shows how much is noise."
         )
         return piece("model_poor", "warning", message, name)
     miss = float(np.median(np.abs(diagnosis.measured - diagnosis.predicted)))
     message = (
-        f"The model predicts {name} {'well' if quality == 'good' else 'roughly'}: for results "
+        f"The model predicts {label} {'well' if quality == 'good' else 'roughly'}: for results "
         f"that it is not shown, it explains {min(diagnosis.skill, 0.99):.0%} of the variation "
         f"and is typically off by {amount(definition, name, miss, 2)}."
     )
@@ -92,7 +99,7 @@ def _noise(definition: Definition, name: str, diagnosis: Diagnosis) -> Advice:
     # Only a Gaussian process tells noise from its own misfit.
     about = "about" if isinstance(definition.model, Gp) else "at most"
     noise = amount(definition, name, diagnosis.noise, 2)
-    size = f"A measurement of {name} scatters by {about} ±{noise}"
+    size = f"A measurement of {called(definition, name)} scatters by {about} ±{noise}"
     if diagnosis.noise_share < _NOISY:
         return piece("noise_low", "good", f"{size}, little beside the parameters' effect.", name)
     message = (
@@ -107,36 +114,39 @@ def _importances(definition: Definition, name: str, shares: Array) -> Iterator[A
         return
     order = np.argsort(-shares, kind="stable")
     names = [parameter.name for parameter in definition.parameters]
+    label, labels = called(definition, name), [called(definition, each) for each in names]
     leading = order[: np.searchsorted(shares[order].cumsum(), _MOST) + 1]
-    listed = _listed([f"{names[j]} ({shares[j]:.0%})" for j in leading])
-    message = f"What matters most for {name}: {listed}."
+    listed = _listed([f"{labels[j]} ({shares[j]:.0%})" for j in leading])
+    message = f"What matters most for {label}: {listed}."
     yield piece("parameters_matter", "info", message, name, names[order[0]])
-    if idle := [names[j] for j in order if shares[j] < _NEGLIGIBLE]:
-        message = f"So far, {name} hardly depends on {_listed(idle)}."
+    if idle := [labels[j] for j in order if shares[j] < _NEGLIGIBLE]:
+        message = f"So far, {label} hardly depends on {_listed(idle)}."
         yield piece("parameters_idle", "info", message, name)
 
 
 def _suspects(definition: Definition, name: str, diagnosis: Diagnosis) -> Iterator[Advice]:
+    label = called(definition, name)
     for suspect in diagnosis.suspects:
         number, told = int(diagnosis.ids[suspect.row]), diagnosis.measured[suspect.row]
         guess = ""
         if suspect.likely is not None:
             guess = f" Was it {amount(definition, name, suspect.likely, 12)}?"
         message = (
-            f"Result {number} has {name} = {amount(definition, name, told, 12)}, where the others "
-            f"suggest about {amount(definition, name, suspect.expected, 2)}.{guess} Check it, then "
-            "correct or repeat it. Until then the model uses it as told."
+            f"Result {number} has {label} = {amount(definition, name, told, 12)}, where the "
+            f"others suggest about {amount(definition, name, suspect.expected, 2)}.{guess} "
+            "Check it, then correct or repeat it. Until then the model uses it as told."
         )
         yield piece("suspect_result", "warning", message, name, ids=[number])
 
 
 def _bound(definition: Definition, goal: str, pressure: Pressure) -> Advice:
     name = definition.parameters[pressure.parameter].name
+    label = called(definition, name)
     end, beyond = ("highest", "higher") if pressure.upper else ("lowest", "lower")
     message = (
-        f"The best {goal} is expected at the {end} {name} on offer, "
+        f"The best {called(definition, goal)} is expected at the {end} {label} on offer, "
         f"{amount(definition, name, pressure.bound, 12)}, and is still improving there. "
-        f"If {name} can safely go {beyond}, widen its range."
+        f"If {label} can safely go {beyond}, widen its range."
     )
     return piece("at_bound", "warning", message, goal, name)
 

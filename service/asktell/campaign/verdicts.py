@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from asktell.campaign.advice import Advice, amount, piece
+from asktell.campaign.advice import Advice, amount, called, piece
 from asktell.campaign.grades import grade, results_needed
 from asktell.definition.experiment import Definition
 from asktell.engine.review import Review
@@ -31,7 +31,8 @@ def verdict(definition: Definition, found: Review) -> Advice:
     if any(np.isnan(progress.best).all() for progress in found.progress.values()):
         return piece("limits_unmet", "warning", "No result meets all the outcomes' limits yet.")
     if poor := [name for name, quality in grades.items() if quality == "poor"]:
-        message = f"The model cannot predict {poor[0]} yet, so it cannot say what is left to gain."
+        label = called(definition, poor[0])
+        message = f"The model cannot predict {label} yet, so it cannot say what is left to gain."
         return piece("cannot_tell", "warning", message, poor[0])
     if found.headroom is None:
         message = "This kind of model gives no uncertainty, so it cannot say what is left to gain."
@@ -56,7 +57,7 @@ def _on_optimising(definition: Definition, found: Review, headroom: float, sure:
     noises = [found.diagnoses[g].noise / s for g, s in found.spans.items() if g in found.diagnoses]
     little = max(little, min(*noises, _MOST_EXCUSED) if noises else 0)
     gains = " or ".join(
-        f"{amount(definition, goal, headroom * span, 2)} in {goal}"
+        f"{amount(definition, goal, headroom * span, 2)} in {called(definition, goal)}"
         for goal, span in found.spans.items()
     )
     if headroom > little:
