@@ -28,6 +28,9 @@ def test_a_mapping_in_json_overrules_a_name_and_ignores_a_column(experiment):
     [
         (["T", *HEADER[1:]], None, "no column for 'temp'. If it is one of 'T', map it"),
         ([*HEADER[:3], "Area"], None, "no column for 'yield'"),
+        (HEADER, "A:temp,A:loading", "'A' twice"),
+        (HEADER, '{"A": "temp", "A": ""}', "'A' twice"),
+        (HEADER, '{"A": 1}', "Expected text"),
         ([*HEADER, "Yield"], None, "could be in column D ('yield') or column E ('Yield')"),
         (HEADER, "A:tmep", "'temp'"),
         (HEADER, "Tmep:temp", "'Tmep'"),

@@ -1,7 +1,7 @@
 """What every upload shares: its options, and the account of how it was read."""
 
 import hashlib
-import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
@@ -11,9 +11,10 @@ from typing_extensions import TypedDict
 
 from asktell.campaign.errors import Refusal, invalid_request
 from asktell.campaign.idempotency import Claim
+from asktell.campaign.pairs import read_pairs
 from asktell.campaign.requests import Write
 from asktell.campaign.service import Call
-from asktell.definition.base import Label, Strict, Text, choice
+from asktell.definition.base import Label, Strict, Text, choice, text
 from asktell.definition.errors import MAX_ERRORS, quoted
 from asktell.sheets import matching
 from asktell.sheets.cells import BadCell, letter
@@ -23,6 +24,8 @@ from asktell.sheets.tables import Column
 
 _MARK = choice("decimal mark", ("point", "comma"))
 _SYMBOLS = {".": "point", "dot": "point", ",": "comma"}
+# A header may hold colons, and a column that is ignored has no name.
+_HEADER_AND_NAME = re.compile("(.*):(.*)", re.DOTALL)
 
 
 def _encoding(name: str) -> str:
@@ -33,16 +36,8 @@ def _encoding(name: str) -> str:
 
 
 def _mapping(sent: str) -> dict[str, str]:
-    """A JSON object, or pairs for the headers that hold no comma."""
-    try:
-        pairs = json.loads(sent) if sent.lstrip().startswith("{") else None
-    except (ValueError, RecursionError):
-        raise ValueError('This is not JSON. Write {"Temp": "temperature"}') from None
-    if pairs is None and all(":" in pair for pair in sent.split(",")):
-        pairs = {pair.rpartition(":")[0]: pair.rpartition(":")[2] for pair in sent.split(",")}
-    if pairs is None or not all(isinstance(name, str) for name in pairs.values()):
-        raise ValueError('Write Temp:temperature,Y:yield, or {"Temp": "temperature"}')
-    return {header: name.strip() for header, name in pairs.items()}
+    pairs = read_pairs(sent, _HEADER_AND_NAME, {"Temp": "temperature", "Y": "yield"})
+    return {header: text(name).strip() for header, name in pairs.items()}
 
 
 DecimalMark = Annotated[Mark, BeforeValidator(lambda sent: _MARK(_SYMBOLS.get(sent, sent)))]
