@@ -16,7 +16,7 @@ def line(sqlite_lab):
 def test_before_any_data(lab):
     experiment = lab.create()
     experiment.ask_one()
-    assert experiment.best() == {"observed": [], "recommended": []}
+    assert experiment.best() == {"observed": [], "recommended": [], "warnings": []}
     assert experiment.get("report").items() >= {"models": {}, "convergence": []}.items()
     assert experiment.refused("predict", {"points": [{"x": 0}]}).code == "not_enough_data"
 
@@ -39,9 +39,23 @@ def test_best_with_fixed_values(line, fixed):
     assert line.best(fixed=fixed)["recommended"][0]["parameters"] == {"x": 0.25, "rig": "5"}
 
 
-@pytest.mark.parametrize("fixed", ["x", "x:hot", "z:1", "{", "x:inf"])
+@pytest.mark.parametrize(
+    "fixed", ["x", "x:", "x:hot", "z:1", "{", "x:inf", "x:0,x:1", '{"x": 0, "x": 1}']
+)
 def test_best_refuses_a_bad_fixed(line, fixed):
     assert problem(line.lab.http.get(f"{line.path}/best", params={"fixed": fixed})).status == 422
+
+
+def test_best_warns_of_a_result_that_the_space_no_longer_holds(sqlite_lab):
+    experiment = sqlite_lab.create()
+    rows = experiment.tell_points([{"x": i / 5} for i in range(6)], lambda x: x)
+    assert experiment.best()["warnings"] == []
+    experiment.amend(parameters=[real("x", 0, 0.5)])
+    best = experiment.best()
+    assert best["observed"] == rows[-1:]
+    assert best["recommended"][0]["parameters"] == {"x": 0.5}
+    (warning,) = best["warnings"]
+    assert f"Observation {rows[-1]['id']} " in warning and "outside the bounds 0 to 0.5" in warning
 
 
 def test_a_test_set_is_scored_and_not_stored(line):

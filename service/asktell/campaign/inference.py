@@ -1,6 +1,6 @@
 """What the model believes: predictions, the best points, and errors on a test set."""
 
-import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -11,15 +11,20 @@ from typing_extensions import TypedDict
 from asktell import engine
 from asktell.campaign import replies
 from asktell.campaign.errors import Code, Refusal, parse
+from asktell.campaign.pairs import read_pairs
+from asktell.campaign.placement import placement_warnings
 from asktell.campaign.requests import BestQuery, EvaluateRequest, PredictRequest
 from asktell.campaign.service import Call
 from asktell.campaign.setups import Setup
 from asktell.campaign.snapshots import Snapshot
-from asktell.definition.base import json_object
 from asktell.definition.errors import Invalid, pointer_to
 from asktell.definition.parameters import Categorical
 from asktell.engine.arrays import Array
 from asktell.store import observations
+from asktell.store.observations import Point
+
+# A category may hold colons.
+_NAME_AND_VALUE = re.compile(r"([^:]*):\s*(\S.*)", re.DOTALL)
 
 
 class PredictReply(TypedDict):
@@ -35,6 +40,8 @@ class Recommendation(TypedDict):
 class BestReply(TypedDict):
     observed: list[replies.Observation]
     recommended: list[Recommendation]
+    #: Of the observed points that an ask could not give, as after a range was narrowed.
+    warnings: list[str]
 
 
 class EvaluateReply(TypedDict):
@@ -81,18 +88,20 @@ def evaluate(call: Call, name: str, body: Any) -> EvaluateReply:
 def best(call: Call, name: str, query: Any) -> BestReply:
     snapshot = call.snapshot(name)
     setup = snapshot.setup
-    fixed = setup.read_some(_pairs(setup, parse(BestQuery, query).fixed), "/fixed")
+    fixed = _read_fixed(setup, parse(BestQuery, query).fixed)
     with model_inputs(call, snapshot) as inputs:
         found = engine.best(*inputs, fixed)
     ids = [int(observed) for observed in found.observed]
     with call.service.database.connect() as connection:
         rows = observations.by_id(connection, snapshot.experiment.id, ids)
+    observed = [rows[i] for i in ids if i in rows]
     return {
-        "observed": replies.shown(setup, [rows[i] for i in ids if i in rows]),
+        "observed": replies.shown(setup, observed),
         "recommended": [
             {"parameters": point.parameters, "predicted": replies.beliefs(point.predicted)}
             for point in found.recommended
         ],
+        "warnings": replies.capped(placement_warnings(setup, observed)),
     }
 
 
@@ -107,20 +116,13 @@ def _placed(setup: Setup, sent: dict[str, dict[str, Any]]) -> Array:
     return x
 
 
-def _pairs(setup: Setup, text: str) -> dict[str, Any]:
-    """`fixed` from a query string, where not every instrument can escape JSON."""
-    if text.lstrip().startswith("{"):
-        try:
-            return json_object(json.loads(text))
-        except (ValueError, RecursionError):
-            raise Invalid("/fixed", "This is not a JSON object") from None
-    pairs: dict[str, Any] = {}
-    for pair in filter(None, text.split(",")):
-        name, _, value = (part.strip() for part in pair.partition(":"))
-        if not value:
-            raise Invalid("/fixed", 'Write it as humidity:43,rig:A or as {"humidity": 43}')
-        pairs[name] = value
-        if not isinstance(setup.parameters.get(name), Categorical):
+def _read_fixed(setup: Setup, text: str) -> Point:
+    try:
+        pairs = read_pairs(text, _NAME_AND_VALUE, {"humidity": 43, "rig": "A"})
+    except ValueError as error:
+        raise Invalid("/fixed", str(error)) from None
+    for name, value in pairs.items():
+        if isinstance(value, str) and not isinstance(setup.parameters.get(name), Categorical):
             with suppress(ValueError):
                 pairs[name] = float(value)
-    return pairs
+    return setup.read_some(pairs, "/fixed")

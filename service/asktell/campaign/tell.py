@@ -9,15 +9,11 @@ from asktell.campaign.editing import Edit
 from asktell.campaign.errors import Code, parse, refusal_at
 from asktell.campaign.matching import PendingPoints
 from asktell.campaign.merging import Told, merged
+from asktell.campaign.placement import placement_warnings
 from asktell.campaign.requests import Result, TellMany, TellOne
 from asktell.campaign.service import Call
-from asktell.campaign.setups import Setup
-from asktell.engine.space.space import placed
 from asktell.store import observations
 from asktell.store.observations import Observation, Point, Status
-
-_OUTSIDE = "is kept and used, although it lies outside the space"
-_UNPLACED = "is kept, but left out of the model until a correction or an amendment places it"
 
 
 def tell(call: Call, name: str, body: Any) -> replies.TellReply:
@@ -75,8 +71,7 @@ class Telling:
             rows.append(row)
             warnings += [f"Observation {row.id} {remark}." for remark in remarks]
         checked = [row for row, step in zip(rows, steps, strict=True) if _is_news(*step[:2])]
-        for i, remark in placement_remarks(self._setup, checked).items():
-            warnings.append(f"Observation {checked[i].id} {remark}.")
+        warnings += placement_warnings(self._setup, checked)
         return {
             "observations": replies.shown(self._setup, rows),
             "warnings": replies.capped(warnings),
@@ -123,26 +118,3 @@ class Telling:
 def _is_news(before: Observation, after: Observation) -> bool:
     arrived = before.status != after.status or before.parameters != after.parameters
     return arrived and after.status in (Status.MEASURED, Status.FAILED)
-
-
-def placement_remarks(setup: Setup, rows: Sequence[Observation]) -> dict[int, str]:
-    """What is odd about where these were run, by index. Each remark's subject is its row."""
-    points = [row.parameters for row in rows]
-    # There may be 100,000 rows, so each distinct value is checked once.
-    odd = {
-        (name, value)
-        for name, parameter in setup.parameters.items()
-        for value in {point[name] for point in points}
-        if not setup.is_plain(name, value) and parameter.complaint(value)
-    }
-    if not odd and not setup.definition.constraints:
-        return {}
-    x = setup.space.encode(points)
-    remarks = {}
-    for i, (inside, usable) in enumerate(zip(setup.space.contains(x), placed(x), strict=True)):
-        found = [] if odd.isdisjoint(points[i].items()) else setup.complaints(points[i])
-        if not inside:
-            found += [f"it breaks {rule!r}" for rule in setup.space.broken_constraints(x[i])]
-        if found:
-            remarks[i] = f"{_OUTSIDE if usable else _UNPLACED}: {'; '.join(found)}"
-    return remarks

@@ -11,13 +11,13 @@ from asktell.campaign.access import Caller, Role
 from asktell.campaign.editing import Edit, too_many_observations
 from asktell.campaign.errors import Superseded, parse
 from asktell.campaign.limits import DEFAULT_PAGE, MAX_OBSERVATIONS
+from asktell.campaign.placement import placement_remarks
 from asktell.campaign.service import Call
 from asktell.campaign.setups import Setup, setup_of
 from asktell.campaign.sheets.planning import Action, Planning, Step
 from asktell.campaign.sheets.repeats import IMPORT
 from asktell.campaign.sheets.results import ResultSheet
 from asktell.campaign.sheets.uploads import Layout, TableOptions
-from asktell.campaign.tell import placement_remarks
 from asktell.store.columns import now
 from asktell.store.observations import Status
 
