@@ -3,10 +3,12 @@
 import codecs
 import json
 import socket
+from pathlib import Path
 
 import pytest
 
 from asktell.api.bodies import MAX_BODY_BYTES, MAX_DEPTH
+from asktell.api.sheet_routes import MAX_ARCHIVE_BYTES
 from tests.support.lab import KEY, categorical, definition, problem, real, success
 
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
@@ -140,6 +142,12 @@ def test_a_fault_of_ours_is_logged_under_the_request_s_id(sqlite_lab, monkeypatc
     (record,) = (record for record in caplog.records if record.exc_info)
     assert record.fields["request_id"] == response.headers["X-Request-ID"]
     assert experiment.ask() == experiment.observations()
+
+
+@pytest.mark.parametrize("file", ["docker/nginx.conf", "docs/operations.md"])
+def test_the_proxy_lets_the_largest_restore_through(file):
+    text = (Path(__file__).parents[2] / file).read_text("utf-8")
+    assert f"client_max_body_size {MAX_ARCHIVE_BYTES // 2**20}m;" in text
 
 
 def test_a_key_that_is_given_twice_is_refused_unless_both_agree(sqlite_lab):
