@@ -2,7 +2,7 @@
 
 The experiment has 6 parameters and starts with as many results as the column says. A pool has as
 many candidates, and "all" in a row stands for that number. Before each read of the model a result
-is told, untimed, as a lab reads the model when there is news.
+is told, untimed, as a lab reads the model when there is news; "again" is without news.
 """
 
 import secrets
@@ -76,6 +76,7 @@ class Lab:
         one, many = {"points": self._points(1)}, {"points": self._points(MANY)}
         test_set = {"observations": self._results(MANY)}
         yield "Best", partial(after_news, "GET", "best")
+        yield "Best again", partial(self._timed, "GET", f"{self._path}/best")
         yield "Predict 1 point", partial(after_news, "POST", "predict", one)
         yield "Predict 1 point again", partial(self._timed, "POST", f"{self._path}/predict", one)
         yield f"Predict {MANY:,} points", partial(after_news, "POST", "predict", many)
@@ -83,6 +84,7 @@ class Lab:
         yield f"Predict and score {MANY:,} points", partial(after_news, "POST", "predict", scored)
         yield f"Evaluate on {MANY:,} results", partial(after_news, "POST", "evaluate", test_set)
         yield "Report", partial(after_news, "GET", "report")
+        yield "Report again", partial(self._timed, "GET", f"{self._path}/report")
 
     def _results_and_corrections(self) -> Iterator[tuple[str, Trial]]:
         tell, values = f"{self._path}/tell", self._all[0]["values"]

@@ -1,7 +1,11 @@
 """The shape of predict, best, evaluate and report. Their quality is tested with the engine."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from asktell.engine import beliefs
+from asktell.engine.models.gp import fit_gp
 from tests.support.lab import categorical, problem, real
 
 
@@ -37,6 +41,7 @@ def test_predictions_have_scores_only_on_request(line):
 @pytest.mark.parametrize("fixed", ["rig:5,x:0.25", '{"rig": 5, "x": 0.25}'])
 def test_best_with_fixed_values(line, fixed):
     assert line.best(fixed=fixed)["recommended"][0]["parameters"] == {"x": 0.25, "rig": "5"}
+    assert line.best(fixed="rig:B")["recommended"][0]["parameters"]["rig"] == "B"
 
 
 @pytest.mark.parametrize(
@@ -56,6 +61,23 @@ def test_best_warns_of_a_result_that_the_space_no_longer_holds(sqlite_lab):
     assert best["recommended"][0]["parameters"] == {"x": 0.5}
     (warning,) = best["warnings"]
     assert f"Observation {rows[-1]['id']} " in warning and "outside the bounds 0 to 0.5" in warning
+
+
+@pytest.mark.parametrize("call", ["best", "report"])
+def test_a_read_is_worked_out_once_until_any_process_has_news(
+    start_server, database_url, monkeypatch, call
+):
+    here = start_server(database_url).lab.create()
+    there = start_server(database_url).lab.experiment(here.name)
+    here.tell_points([{"x": i / 10} for i in range(6)], lambda x: x)
+    fits = []
+    monkeypatch.setattr(beliefs, "fit_gp", lambda *inputs: fits.append(1) or fit_gp(*inputs))
+
+    with ThreadPoolExecutor(4) as viewers:
+        first, *others = viewers.map(here.get, [call] * 4)
+    assert (others, len(fits)) == ([first] * 3, 1)
+    there.tell_points([{"x": 0.8}], lambda x: x)
+    assert here.get(call) == there.get(call) != first
 
 
 def test_a_test_set_is_scored_and_not_stored(line):

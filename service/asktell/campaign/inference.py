@@ -1,9 +1,9 @@
 """What the model believes: predictions, the best points, and errors on a test set."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -22,6 +22,9 @@ from asktell.definition.parameters import Categorical
 from asktell.engine.arrays import Array
 from asktell.store import observations
 from asktell.store.observations import Point
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 # A category may hold colons.
 _NAME_AND_VALUE = re.compile(r"([^:]*):\s*(\S.*)", re.DOTALL)
@@ -48,14 +51,18 @@ class EvaluateReply(TypedDict):
     metrics: dict[str, dict[str, float]]
 
 
-@contextmanager
-def model_inputs(
-    call: Call, snapshot: Snapshot
-) -> Iterator[tuple[engine.Problem, engine.Evidence, dict[str, Any]]]:
-    """What every read of the engine starts from, while one of the slots for fitting is held."""
+def consult(
+    call: Call,
+    snapshot: Snapshot,
+    read: Callable[Concatenate[engine.Problem, engine.Evidence, engine.Memory, P], T],
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> T:
+    """Runs one of the engine's reads, in one of the slots for fitting."""
+    inputs = snapshot.problem, snapshot.evidence, snapshot.experiment.memory
     with call.service.read_fits.hold():
         try:
-            yield snapshot.problem, snapshot.evidence, snapshot.experiment.memory
+            return read(*inputs, *args, **kwargs)
         except engine.NotEnoughData as error:
             raise Refusal(Code.NOT_ENOUGH_DATA, str(error)) from None
         except engine.NoFeasiblePoint as error:
@@ -66,8 +73,7 @@ def predict(call: Call, name: str, body: Any) -> PredictReply:
     snapshot = call.snapshot(name)
     request = parse(PredictRequest, body)
     x = _placed(snapshot.setup, {f"/points/{i}": point for i, point in enumerate(request.points)})
-    with model_inputs(call, snapshot) as inputs:
-        predictions, scores = engine.predict(*inputs, x, request.acquisition)
+    predictions, scores = consult(call, snapshot, engine.predict, x, request.acquisition)
     return {"predictions": [replies.beliefs(each) for each in predictions], "scores": scores}
 
 
@@ -81,16 +87,16 @@ def evaluate(call: Call, name: str, body: Any) -> EvaluateReply:
     y = setup.outcome_array(
         [setup.read_outcomes(row.values, f"{at}/values") for at, row in rows.items()]
     )
-    with model_inputs(call, snapshot) as inputs:
-        return {"metrics": replies.beliefs(engine.evaluate(*inputs, x, y))}
+    return {"metrics": replies.beliefs(consult(call, snapshot, engine.evaluate, x, y))}
 
 
 def best(call: Call, name: str, query: Any) -> BestReply:
     snapshot = call.snapshot(name)
     setup = snapshot.setup
     fixed = _read_fixed(setup, parse(BestQuery, query).fixed)
-    with model_inputs(call, snapshot) as inputs:
-        found = engine.best(*inputs, fixed)
+    found = call.service.findings.once(
+        snapshot, ("best", *fixed.items()), lambda: consult(call, snapshot, engine.best, fixed)
+    )
     ids = [int(observed) for observed in found.observed]
     with call.service.database.connect() as connection:
         rows = observations.by_id(connection, snapshot.experiment.id, ids)

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from asktell.campaign import replies
 from asktell.campaign.advice import Advice, advise
 from asktell.campaign.grades import Grade, grade
-from asktell.campaign.inference import model_inputs
+from asktell.campaign.inference import consult
 from asktell.campaign.service import Call
 from asktell.campaign.verdicts import verdict
 from asktell.engine.diagnostics import Diagnosis
@@ -80,8 +80,7 @@ class Report(TypedDict):
 def report(call: Call, name: str) -> Report:
     snapshot = call.snapshot(name)
     definition, parameters = snapshot.setup.definition, snapshot.setup.space.names
-    with model_inputs(call, snapshot) as inputs:
-        found = review(*inputs)
+    found = call.service.findings.once(snapshot, "review", lambda: consult(call, snapshot, review))
     reply = Report(
         verdict=verdict(definition, found),
         advice=advise(definition, found),

@@ -10,6 +10,7 @@ from asktell.campaign import limits
 from asktell.campaign.access import Caller, Role
 from asktell.campaign.editing import Edit, look_up, overdue
 from asktell.campaign.errors import Code, Refusal, Superseded
+from asktell.campaign.findings import Findings
 from asktell.campaign.idempotency import Claim
 from asktell.campaign.setups import setup_of
 from asktell.campaign.snapshots import Snapshot, Snapshots
@@ -48,6 +49,7 @@ class Service:
         self.database = database
         self.settings = settings
         self.snapshots = Snapshots(database, settings.cache_megabytes * 2**20)
+        self.findings = Findings(database)
         self.asks: Batcher[Any, Any] = Batcher(limits.ASKS_PER_FIT, limits.WAITING_ASKS)
         # Apart, so that a wall of dashboards cannot keep a rig waiting.
         self.ask_fits = FitSlots(settings.max_fits)
