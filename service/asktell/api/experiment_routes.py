@@ -14,6 +14,7 @@ from asktell.campaign.errors import Code, Refusal
 from asktell.campaign.requests import NewCandidates, Page
 from asktell.campaign.service import Call
 from asktell.campaign.sheets import pools as table_pools
+from asktell.campaign.sheets.uploads import TableOptions
 from asktell.definition.acquisitions import catalogue
 
 router = APIRouter(prefix="/v1", tags=["Experiments"])
@@ -91,7 +92,7 @@ async def amend_experiment(api: Api, name: Name) -> Response:
         ),
         body=(NewCandidates, {"candidates": [examples.POINT]}),
         table=sheet_examples.POOL,
-        query=table_pools.PoolOptions,
+        query=TableOptions,
         idempotent=True,
     ),
 )

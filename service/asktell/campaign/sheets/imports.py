@@ -26,7 +26,6 @@ MAX_LOGGED_ROWS = 10_000
 
 
 class ImportOptions(TableOptions):
-    dry_run: bool = Field(default=False, description="Show how the file is read; store nothing.")
     append: bool = Field(default=False, description="Add rows even if they were imported before.")
     limit: int = Field(
         default=DEFAULT_PAGE,
@@ -58,7 +57,7 @@ class ImportReply(Layout):
 def import_results(call: Call, name: str, query: Any, data: bytes) -> ImportReply:
     call.caller.require(Role.SCIENTIST, name)
     options = parse(ImportOptions, query)
-    claim = None if options.dry_run else options.claim(call, IMPORT, name, data)
+    claim = options.claim(call, IMPORT, name, data)
 
     def attempt() -> ImportReply:
         seen = call.service.current(name)

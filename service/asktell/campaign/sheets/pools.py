@@ -2,8 +2,6 @@
 
 from typing import Any, cast
 
-from pydantic import Field
-
 from asktell.campaign import replies
 from asktell.campaign.access import Role
 from asktell.campaign.errors import parse
@@ -17,10 +15,6 @@ from asktell.definition.errors import Invalid
 from asktell.store.observations import Point
 
 
-class PoolOptions(TableOptions):
-    dry_run: bool = Field(default=False, description="Show how the file is read; store nothing.")
-
-
 class TablePoolReply(PoolReply, Layout):
     dry_run: bool
     warnings: list[str]
@@ -28,8 +22,8 @@ class TablePoolReply(PoolReply, Layout):
 
 def add_table(call: Call, name: str, query: Any, data: bytes) -> TablePoolReply:
     call.caller.require(Role.SCIENTIST, name)
-    options = parse(PoolOptions, query)
-    claim = None if options.dry_run else options.claim(call, "candidates", name, data)
+    options = parse(TableOptions, query)
+    claim = options.claim(call, "candidates", name, data)
     if (reply := call.first_reply(claim)) is not None:
         return cast(TablePoolReply, reply)
     setup = setup_of(call.service.current(name).definition)

@@ -59,9 +59,10 @@ class TableOptions(FileOptions, Write):
             '`Temp:temperature,G:yield`, or `{"Temp": "temperature"}`.',
         )
     )
+    dry_run: bool = Field(default=False, description="Show how the file is read; store nothing.")
 
     def claim(self, call: Call, action: str, name: str, data: bytes) -> Claim | None:
-        if not (self.request_id or call.request_id):
+        if self.dry_run or not (self.request_id or call.request_id):
             return None
         request = self.model_dump() | {"file": hashlib.sha256(data).hexdigest()}
         return call.claim(action, name, request, self.request_id)
