@@ -52,10 +52,10 @@ def copy_db(
 
 def skip_ids(database_url: DatabaseUrl = None) -> None:
     """Move ids far ahead, after a restore with another tool."""
-    from asktell.store.transfer import skip_observation_ids
+    from asktell.store.identities import skip_observation_ids
 
     with opened_database(load_settings(database_url)) as database:
-        first = database.write(lambda connection: skip_observation_ids(database, connection))
+        first = database.write(skip_observation_ids)
     typer.echo(f"The next observation will have the id {first}.")
 
 

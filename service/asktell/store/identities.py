@@ -1,14 +1,19 @@
-"""Gives restored observations the ids that they had, where those are free."""
+"""Observations' ids after a restore: kept where they are free, and never given out again."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from asktell.store.backends import backend_of
+from asktell.store.columns import now
 from asktell.store.observations import IDS_PER_QUERY
+from asktell.store.tables import history
 from asktell.store.tables import observations as table
-from asktell.store.transfer import LEAST_ID_JUMP
 
+LEAST_ID_JUMP = 10_000_000
+# Far above any lab's lasting rate, so that restoring one backup twice reuses no id either.
+ID_JUMP_PER_SECOND = 10
 # One odd export must not push the counter past the 15 digits that a spreadsheet keeps.
 LARGEST_KEPT_ID = 10**14
 
@@ -31,3 +36,14 @@ def keep_or_renumber(connection: Connection, wanted: Sequence[int]) -> dict[int,
         backend.skip_ids(connection, table, last)
     fresh = backend.reserve_ids(connection, table, len(taken))
     return kept | dict(zip(sorted(taken), fresh, strict=True))
+
+
+def skip_observation_ids(connection: Connection) -> int:
+    """After a restore, rigs may hold ids that it lacks. They must get a 404, not another row."""
+    backend = backend_of(connection)
+    latest = connection.scalar(select(func.max(history.c.at))) or now()
+    age = max(now() - latest, timedelta()).total_seconds()
+    last = backend.last_id(connection, table)
+    last += LEAST_ID_JUMP + int(ID_JUMP_PER_SECOND * age)
+    backend.skip_ids(connection, table, last)
+    return last + 1

@@ -3,7 +3,6 @@
 import os
 import sqlite3
 from contextlib import closing
-from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,15 +10,12 @@ from sqlalchemy import Connection, func, insert, select
 
 from asktell.store import tables
 from asktell.store.backends import Sqlite, backend_of
-from asktell.store.columns import now
 from asktell.store.database import Database
 from asktell.store.errors import StoreError, UnusableDatabase
+from asktell.store.identities import skip_observation_ids
 from asktell.store.schema import is_current, open_database
 
 ROWS_PER_INSERT = 1000
-LEAST_ID_JUMP = 10_000_000
-# Far above any lab's lasting rate, so that restoring one backup twice reuses no id either.
-ID_JUMP_PER_SECOND = 10
 
 
 def back_up(source: Database, destination: Path) -> None:
@@ -77,15 +73,5 @@ def _copy_tables(reader: Connection, target: Database, writer: Connection) -> di
             last = max(backend_of(each).last_id(each, table) for each in (reader, writer))
             if last:
                 target.backend.skip_ids(writer, table, last)
-    skip_observation_ids(target, writer)
+    skip_observation_ids(writer)
     return counts
-
-
-def skip_observation_ids(database: Database, connection: Connection) -> int:
-    """After a restore, rigs may hold ids that it lacks. They must get a 404, not another row."""
-    latest = connection.scalar(select(func.max(tables.history.c.at))) or now()
-    age = max(now() - latest, timedelta()).total_seconds()
-    last = database.backend.last_id(connection, tables.observations)
-    last += LEAST_ID_JUMP + int(ID_JUMP_PER_SECOND * age)
-    database.backend.skip_ids(connection, tables.observations, last)
-    return last + 1
