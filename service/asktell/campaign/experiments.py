@@ -101,7 +101,7 @@ def create_experiment(call: Call, body: Any) -> Creation:
 
     creation = call.settle(claim, attempt)
     if request.candidates:
-        call.service.load_pool(name)
+        call.service.prepare_pool(name)
     return creation
 
 

@@ -72,7 +72,7 @@ def extend_pool(
 
     reply = call.settle(claim, attempt)
     if not dry_run:
-        call.service.load_pool(name)
+        call.service.prepare_pool(name)
     return reply
 
 

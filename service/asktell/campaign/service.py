@@ -78,7 +78,7 @@ class Service:
             return Edit.run(self.database, experiment.name, work)
         return experiment
 
-    def load_pool(self, name: str) -> None:
+    def prepare_pool(self, name: str) -> None:
         """Whoever sends a large pool expects to wait. The rig that asks next may time out."""
         with suppress(Refusal, StoreError):
             _ = self.snapshots.of(self.current(name)).problem.domain.pool
