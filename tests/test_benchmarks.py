@@ -14,7 +14,7 @@ from benchmarks.optimisers import PEERS, start_peer
 from benchmarks.problems import functions, goals, limits
 from benchmarks.problems.failures import FAILING
 from benchmarks.problems.sampling import levels, random_points
-from benchmarks.problems.suite import HALVES, suite
+from benchmarks.problems.suite import HALVES, TUNE_ONLY, Entry, suite
 from benchmarks.problems.tables import load_table
 from benchmarks.problems.task import Point, Task
 
@@ -52,6 +52,8 @@ BEST_POINTS = {
     "electrolyte": ["LiFSI", "MA", "DTD", 1.7, 0.25, 1.35],
     "printed_part": ["nylon", "gyroid", 270.0, 15.936, 0.16, 2.0, 30.0],
     "fermentation": ["S5", "glucose", 26.5, 7.3, 0.18258, 11.0],
+    "plasma_etch": [2275.39, 176.81, 51.039, 8.912, -30.0],
+    "spray_drying": ["trehalose", 220.0, 27.6292, 25.4499, 17.3279],
 }
 
 
@@ -89,8 +91,12 @@ def test_every_problem_is_a_valid_definition() -> None:
         assert Definition.model_validate(task.definition).name == name
 
 
-def test_the_halves_are_alike() -> None:
-    tune, confirm = ([e.kind for e in suite().values() if e.half == half] for half in HALVES)
+def test_the_halves_are_alike_but_for_the_problems_only_to_tune_on() -> None:
+    entries = dict(suite())
+    for kind, tasks in TUNE_ONLY.items():
+        for task in tasks:
+            assert entries.pop(task.name) == Entry("tune", kind, task)
+    tune, confirm = ([e.kind for e in entries.values() if e.half == half] for half in HALVES)
     assert tune == confirm
     assert sum(len(task.goals) == 1 for task in TASKS.values()) >= 30
 

@@ -1,4 +1,7 @@
-"""The suite, split before any tuning into a half to tune on and a half only to confirm with.
+"""The suite, split into a half to tune on and a half only to confirm with.
+
+A confirming problem that guides a change to the engine moves to `TUNE_ONLY`, and a new one takes
+its place.
 
 The peers' curves in `recorded/` belong to these very problems: to change one, give it a new name.
 """
@@ -7,7 +10,16 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from benchmarks.problems import formulations, functions, goals, limits, reactors, recipes
+from benchmarks.problems import (
+    formulations,
+    functions,
+    goals,
+    limits,
+    processes,
+    products,
+    reactors,
+    recipes,
+)
 from benchmarks.problems.tables import load_table
 from benchmarks.problems.task import Task
 
@@ -64,14 +76,18 @@ SIMULATED = {
         (batched(functions.HARTMANN6, 24, 96), batched(functions.PEAKS6, 24, 96)),
     ],
     "goals": [
-        (goals.BRANIN_CURRIN, goals.TRUSS),
-        (goals.DTLZ2_TWO, goals.YIELD_AND_THROUGHPUT),
-        (goals.DTLZ2_THREE, goals.VEHICLE_SAFETY),
+        (goals.BRANIN_CURRIN, products.CATHODE),
+        (goals.DTLZ2_TWO, products.TABLET),
+        (goals.DTLZ2_THREE, products.LIPID_PARTICLES),
     ],
     "limits": [
-        (limits.GRAMACY, limits.ISLANDS),
-        (limits.CLEAN_COUPLING, limits.PRESSURE_VESSEL),
+        (limits.GRAMACY, processes.PLASMA_ETCH),
+        (limits.CLEAN_COUPLING, processes.SPRAY_DRYING),
     ],
+}
+TUNE_ONLY = {
+    "goals": [goals.TRUSS, goals.YIELD_AND_THROUGHPUT, goals.VEHICLE_SAFETY],
+    "limits": [limits.ISLANDS, limits.PRESSURE_VESSEL],
 }
 # Two tables and their budget.
 TABLES = [
@@ -90,9 +106,10 @@ def suite(data: Path | None = None) -> dict[str, Entry]:
         tuple(load_table(data, name, budget) for name in names) for *names, budget in TABLES if data
     ]
     pairs = {**SIMULATED, "tables": tables}
+    unpaired = {"tune": TUNE_ONLY, "confirm": {}}
     return {
-        pair[side].name: Entry(half, kind, pair[side])
+        task.name: Entry(half, kind, task)
         for side, half in enumerate(HALVES)
         for kind in KINDS
-        for pair in pairs[kind]
+        for task in [*(pair[side] for pair in pairs[kind]), *unpaired[half].get(kind, [])]
     }
