@@ -3,7 +3,7 @@
 import numpy as np
 
 from asktell.definition.experiment import Definition
-from asktell.engine import Evidence, Planner, Problem, Request, Status, evaluate, predict
+from asktell.engine import Beliefs, Evidence, Planner, Problem, Request, Status, evaluate, predict
 from benchmarks.problems.task import Json, Point, Task, Values
 
 
@@ -30,11 +30,13 @@ class Asktell:
         self._results += results
 
     def predict(self, points: list[Point]) -> list[Json]:
-        return predict(self._problem, self._evidence(), self._memory, self._encode(points), None)[0]
+        return predict(self._beliefs(), self._encode(points), None)[0]
 
     def evaluate(self, points: list[Point], results: list[Values]) -> Json:
-        x, y = self._encode(points), self._table(results)
-        return evaluate(self._problem, self._evidence(), self._memory, x, y)
+        return evaluate(self._beliefs(), self._encode(points), self._table(results))
+
+    def _beliefs(self) -> Beliefs:
+        return Beliefs(self._problem, self._evidence(), self._memory)
 
     def _table(self, results: list[Values]) -> np.ndarray:
         rows = [[result.get(name, np.nan) for name in self._outcomes] for result in results]

@@ -11,7 +11,7 @@ from asktell.store.database import Database
 
 T = TypeVar("T")
 
-_CAPACITY = 64 * 2**20
+_CAPACITY = 256 * 2**20
 # Estimates, in bytes: of any finding, and of its arrays for each outcome of each result.
 _OVERHEAD, _PER_VALUE = 200_000, 64
 
@@ -29,7 +29,9 @@ class Findings:
         self._cache: Cache[_Finding] = Cache(_CAPACITY)
         self._lock = threading.Lock()
 
-    def once(self, snapshot: Snapshot, kind: Hashable, work: Callable[[], T]) -> T:
+    def once(
+        self, snapshot: Snapshot, kind: Hashable, work: Callable[[], T], extra_bytes: int = 0
+    ) -> T:
         """`kind` names all else that the work depends on. Its result is shared: never change it."""
         experiment = snapshot.experiment
         key = self._database.epoch, experiment.id, kind
@@ -37,7 +39,8 @@ class Findings:
             finding = self._cache.get(key)
             if finding is None or finding.revision != experiment.revision:
                 finding = _Finding(experiment.revision)
-                self._cache.put(key, finding, _OVERHEAD + _PER_VALUE * snapshot.rows.y.size)
+                size = _OVERHEAD + _PER_VALUE * snapshot.rows.y.size + extra_bytes
+                self._cache.put(key, finding, size)
         with finding.lock:
             if finding.value is None:
                 finding.value = work()

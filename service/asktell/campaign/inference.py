@@ -20,6 +20,7 @@ from asktell.campaign.snapshots import Snapshot
 from asktell.definition.errors import Invalid, pointer_to
 from asktell.definition.parameters import Categorical
 from asktell.engine.arrays import Array
+from asktell.engine.models.subset import MAX_RESULTS
 from asktell.store import observations
 from asktell.store.observations import Point
 
@@ -54,15 +55,18 @@ class EvaluateReply(TypedDict):
 def consult(
     call: Call,
     snapshot: Snapshot,
-    read: Callable[Concatenate[engine.Problem, engine.Evidence, engine.Memory, P], T],
+    read: Callable[Concatenate[engine.Beliefs, P], T],
     *args: P.args,
     **kwargs: P.kwargs,
 ) -> T:
-    """Runs one of the engine's reads, in one of the slots for fitting."""
+    """Runs one of the engine's reads, in one of the slots for fitting. Reads share one fit."""
     inputs = snapshot.problem, snapshot.evidence, snapshot.experiment.memory
+    # A Gaussian process keeps a square matrix of its results.
+    size = 8 * min(len(snapshot.rows.ids), MAX_RESULTS) ** 2 * len(snapshot.problem.modelled)
     with call.service.read_fits.hold():
         try:
-            return read(*inputs, *args, **kwargs)
+            fit = call.service.findings.once(snapshot, "fit", lambda: engine.Beliefs(*inputs), size)
+            return read(fit.copy(), *args, **kwargs)
         except engine.NotEnoughData as error:
             raise Refusal(Code.NOT_ENOUGH_DATA, str(error)) from None
         except engine.NoFeasiblePoint as error:

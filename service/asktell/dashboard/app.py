@@ -3,7 +3,6 @@
 from fastapi import FastAPI
 
 from asktell.api.app import create_app as create_api
-from asktell.dashboard.findings import Findings
 from asktell.dashboard.routes import (
     assets,
     connect,
@@ -20,7 +19,6 @@ from asktell.settings import Settings
 
 def create_app(settings: Settings | None = None) -> FastAPI:
     app = create_api(settings)
-    app.state.findings = Findings()
     for routes in (assets, sign_in, home, defining, overview, loop, records, sheets, connect):
         app.include_router(routes.router, include_in_schema=False)
     return app

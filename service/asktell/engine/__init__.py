@@ -1,5 +1,6 @@
 """Arrays in, arrays out: a function of the definition, the results, the seed and the last fit."""
 
+from asktell.engine.beliefs import Beliefs
 from asktell.engine.diagnostics import Diagnosis, diagnose, evaluate
 from asktell.engine.errors import NoFeasiblePoint, NotEnoughData, SpaceExhausted
 from asktell.engine.evidence import Evidence, Memory, Status
@@ -10,6 +11,7 @@ from asktell.engine.reads import Best, best, predict
 from asktell.engine.threads import limit_threads
 
 __all__ = [
+    "Beliefs",
     "Best",
     "Diagnosis",
     "Evidence",

@@ -1,5 +1,8 @@
 """The models of one experiment, fitted together, and the points that they know or assume."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 
 from asktell.definition.models import Gp
@@ -26,7 +29,7 @@ class Beliefs:
     """At first they rest on the measured rows alone; the `assume` methods add the rest."""
 
     def __init__(self, problem: Problem, evidence: Evidence, memory: Memory) -> None:
-        self.problem, self.space, self._evidence = problem, problem.space, evidence
+        self.problem, self.space, self.evidence = problem, problem.space, evidence
         self._placed = placed(evidence.x)
         self._last_memory, self.memory = memory, dict(memory)
         self.models: dict[int, Model] = {}
@@ -45,6 +48,14 @@ class Beliefs:
         self.y = {j: self._filled(j, evidence.y[rows, j]) for j in self.rows}
         self.failed: Array = evidence.x[self._having(Status.FAILED)][-MAX_ASSUMED:]
         self.goals = self._goals()
+
+    def copy(self) -> Self:
+        """To assume points in, while others use these. The fitted models are shared."""
+        twin = copy(self)
+        twin.models, twin.y, twin.memory = dict(self.models), dict(self.y), dict(self.memory)
+        vars(twin).pop("smoothed", None)
+        twin.goals = twin._goals()
+        return twin
 
     def probe(self, x: Array) -> Probe:
         return Probe(self.space, self.models, x)
@@ -73,7 +84,7 @@ class Beliefs:
 
     def assume_awaited(self) -> None:
         """The pending points, and the outcomes that measured points still lack."""
-        evidence, rows = self._evidence, self._known_rows
+        evidence, rows = self.evidence, self._known_rows
         for j in self.y:
             if len(lacking := rows[np.isnan(evidence.y[rows, j])][-MAX_ASSUMED:]):
                 self.models[j] = self.models[j].assuming(self.features(evidence.x[lacking]))
@@ -84,7 +95,7 @@ class Beliefs:
         if not len(self.failed):
             return
         self._narrow(self.features(self.failed))
-        evidence = self._evidence
+        evidence = self.evidence
         rows = np.flatnonzero(self._having(Status.MEASURED) | self._having(Status.FAILED))
         rows = rows[informative(self.space, evidence.x[rows], None)]
         labels = np.where(evidence.status[rows] == Status.FAILED, -1.0, 1.0)
@@ -93,13 +104,13 @@ class Beliefs:
         self.models[SUCCESS] = self._fitted_gp(Gp(), training)
 
     def _having(self, status: Status) -> Mask:
-        return np.asarray(self._placed & (self._evidence.status == status))
+        return np.asarray(self._placed & (self.evidence.status == status))
 
     def _narrow(self, z: Array) -> None:
         self.models.update({j: self.models[j].assuming(z) for j in self.y})
 
     def _fit(self, j: int, rows: Indices) -> None:
-        problem, evidence = self.problem, self._evidence
+        problem, evidence = self.problem, self.evidence
         outcome = problem.definition.outcomes[j]
         direction = _direction(outcome)
         rows = rows[informative(self.space, evidence.x[rows], self._merit(j, rows))]
@@ -123,7 +134,7 @@ class Beliefs:
 
     def _merit(self, j: int, rows: Indices) -> Array | None:
         """How good each result is, for choosing among very many."""
-        definition, evidence = self.problem.definition, self._evidence
+        definition, evidence = self.problem.definition, self.evidence
         outcome, y = definition.outcomes[j], evidence.y[rows, j]
         if self.problem.learning:
             return None

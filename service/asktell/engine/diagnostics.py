@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from asktell.definition.outcomes import OBJECTIVE
 from asktell.engine.arrays import Array
 from asktell.engine.beliefs import Beliefs
-from asktell.engine.evidence import Evidence, Memory
 from asktell.engine.models.gp import GaussianProcess
 from asktell.engine.models.model import Z95
 from asktell.engine.predictions import predictions
-from asktell.engine.problem import Problem, objective_values
-from asktell.engine.reads import fitted
+from asktell.engine.problem import objective_values
+from asktell.engine.reads import require_fitted
 from asktell.engine.suspects import Suspect, find_suspects
 
 
@@ -35,10 +34,9 @@ class Diagnosis:
     suspects: list[Suspect]
 
 
-def evaluate(
-    problem: Problem, evidence: Evidence, memory: Memory, x: Array, y: Array
-) -> dict[str, dict[str, float]]:
-    predicted = predictions(fitted(problem, evidence, memory), x, ("mean",))
+def evaluate(beliefs: Beliefs, x: Array, y: Array) -> dict[str, dict[str, float]]:
+    require_fitted(beliefs)
+    problem, predicted = beliefs.problem, predictions(beliefs, x, ("mean",))
     truths = dict(zip(problem.definition.outcome_names, y.T, strict=True))
     truths[OBJECTIVE] = objective_values(problem, x, y)
     metrics = {}
@@ -49,13 +47,13 @@ def evaluate(
     return metrics
 
 
-def diagnose(beliefs: Beliefs, evidence: Evidence) -> dict[str, Diagnosis]:
+def diagnose(beliefs: Beliefs) -> dict[str, Diagnosis]:
     names = beliefs.problem.definition.outcome_names
-    return {names[j]: _diagnosis(beliefs, evidence, j) for j in beliefs.fitted}
+    return {names[j]: _diagnosis(beliefs, j) for j in beliefs.fitted}
 
 
-def _diagnosis(beliefs: Beliefs, evidence: Evidence, j: int) -> Diagnosis:
-    model, rows = beliefs.fitted[j], beliefs.rows[j]
+def _diagnosis(beliefs: Beliefs, j: int) -> Diagnosis:
+    evidence, model, rows = beliefs.evidence, beliefs.fitted[j], beliefs.rows[j]
     measured, warp = evidence.y[rows, j], model.warp
     mean, std = model.left_out()
     predicted, working = warp.own(mean), warp.working(measured)

@@ -16,7 +16,7 @@ from asktell.engine.acquisitions.situation import Situation
 from asktell.engine.arrays import Array
 from asktell.engine.beliefs import Beliefs
 from asktell.engine.errors import NoFeasiblePoint, NotEnoughData
-from asktell.engine.evidence import Evidence, Memory, Status
+from asktell.engine.evidence import Evidence, Status
 from asktell.engine.goals import Goal
 from asktell.engine.predictions import Prediction, Suggestion, predictions
 from asktell.engine.probe import Probe
@@ -39,19 +39,17 @@ class Best:
     recommended: list[Suggestion]
 
 
-def fitted(problem: Problem, evidence: Evidence, memory: Memory) -> Beliefs:
-    beliefs = Beliefs(problem, evidence, memory)
+def require_fitted(beliefs: Beliefs) -> None:
     if not beliefs.fitted:
         raise NotEnoughData("The model needs at least one measured result")
-    return beliefs
 
 
 def predict(
-    problem: Problem, evidence: Evidence, memory: Memory, x: Array, acquisition: Acquisition | None
+    beliefs: Beliefs, x: Array, acquisition: Acquisition | None
 ) -> tuple[list[Prediction], list[float]]:
     if acquisition is not None:
-        problem.check_acquisition(acquisition)
-    beliefs = fitted(problem, evidence, memory)
+        beliefs.problem.check_acquisition(acquisition)
+    require_fitted(beliefs)
     if acquisition is None:
         return predictions(beliefs, x), []
     if not beliefs.goals:
@@ -64,12 +62,12 @@ def predict(
     return predictions(beliefs, x), np.nan_to_num(scores, nan=UNDEFINED, neginf=UNDEFINED).tolist()
 
 
-def best(problem: Problem, evidence: Evidence, memory: Memory, fixed: Mapping[str, Any]) -> Best:
+def best(beliefs: Beliefs, fixed: Mapping[str, Any]) -> Best:
     """Empty for an experiment that only learns: no result of it is better than another."""
+    problem, evidence = beliefs.problem, beliefs.evidence
     held = problem.domain.holding(fixed)
     if problem.learning:
         return Best([], [])
-    beliefs = Beliefs(problem, evidence, memory)
     observed = best_observed(problem, evidence, held)
     if not beliefs.goals:
         return Best(observed, [])

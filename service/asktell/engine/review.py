@@ -10,9 +10,7 @@ from asktell.engine.arrays import Array
 from asktell.engine.beliefs import Beliefs
 from asktell.engine.diagnostics import Diagnosis, diagnose
 from asktell.engine.errors import NoFeasiblePoint
-from asktell.engine.evidence import Evidence, Memory
 from asktell.engine.importances import shapley_effects
-from asktell.engine.problem import Problem
 from asktell.engine.progress import Progress, progress_of
 from asktell.engine.prospects import Pressure, Prospects
 from asktell.engine.search.ranking import in_chunks
@@ -35,10 +33,10 @@ class Review:
     exhausted: bool = False
 
 
-def review(problem: Problem, evidence: Evidence, memory: Memory) -> Review:
-    beliefs = Beliefs(problem, evidence, memory)
+def review(beliefs: Beliefs) -> Review:
+    problem, evidence = beliefs.problem, beliefs.evidence
     with np.errstate(all="ignore"):
-        found = Review(diagnose(beliefs, evidence), progress_of(problem, evidence))
+        found = Review(diagnose(beliefs), progress_of(problem, evidence))
         try:
             region = problem.domain.region(problem.domain.holding({}))
         except NoFeasiblePoint:

@@ -29,3 +29,4 @@ class Recommendation(TypedDict):
 class Best(TypedDict):
     observed: list[Observation]
     recommended: list[Recommendation]
+    warnings: list[str]

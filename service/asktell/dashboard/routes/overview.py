@@ -2,10 +2,12 @@
 
 from fastapi import Response
 
+from asktell.campaign import inference
+from asktell.campaign.report import report as report_of
+from asktell.campaign.snapshots import Snapshot
 from asktell.dashboard import sections
 from asktell.dashboard.addresses import PREFIX
 from asktell.dashboard.bench import MAX_ROWS, bench
-from asktell.dashboard.findings import Findings
 from asktell.dashboard.plots import gallery, surface
 from asktell.dashboard.views import Context, View, live_part, whole_page
 from asktell.dashboard.visits import Visit, guarded_router
@@ -36,10 +38,9 @@ async def show_bench(visit: Visit, experiment: str) -> Response:
 
 @router.get("/live/analysis")
 async def show_analysis(visit: Visit, experiment: str) -> Response:
-    findings: Findings = visit.request.app.state.findings
 
     def more(view: View) -> Context:
-        report, best = findings.report(view.call, view.name), findings.best(view.call, view.name)
+        report, best = report_of(view.call, view.name), inference.best(view.call, view.name, {})
         figures = list(gallery.figures(view.definition, report, best))
         return {"report": report, "best": best, "figures": figures}
 
@@ -48,19 +49,18 @@ async def show_analysis(visit: Visit, experiment: str) -> Response:
 
 @router.get("/live/surface")
 async def show_surface(visit: Visit, experiment: str) -> Response:
-    findings: Findings = visit.request.app.state.findings
     wanted = {key: visit.request.query_params.get(key, "") for key in sections.CHOICES}
 
-    def draw(view: View) -> Context:
-        best = findings.best(view.call, view.name)
-        snapshot = view.call.service.snapshots.of(view.stored)
+    def draw(view: View, snapshot: Snapshot) -> Context:
+        best = inference.best(view.call, view.name, {})
         if (found := sections.sections(view.call, snapshot, best, wanted)) is None:
             return {"choices": {}}
         figures = list(surface.figures(found))
         return {"choices": found.choices, "chosen": found.chosen, "figures": figures}
 
     def more(view: View) -> Context:
-        kind = "surface", view.revision, *wanted.values()
-        return findings.once(view.call, view.name, kind, lambda: draw(view))
+        service, kind = view.call.service, ("surface", *wanted.values())
+        snapshot = service.snapshots.of(view.stored)
+        return service.findings.once(snapshot, kind, lambda: draw(view, snapshot))
 
     return await live_part(visit, experiment, "surface", more, visit.lanes.slow)
