@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.curves import best_quality, best_so_far, quality, run, run_curve
-from benchmarks.markdown import print_table
+from benchmarks.markdown import mean_and_error, print_table
 from benchmarks.optimisers.in_process import Asktell
 from benchmarks.optimisers.random_search import RandomSearch
 from benchmarks.options import seeded_command
@@ -18,7 +18,7 @@ from benchmarks.problems.sampling import identity, random_points
 from benchmarks.problems.suite import HALVES, suite
 from benchmarks.problems.tables import load_table
 from benchmarks.problems.task import Json, Task
-from benchmarks.workers import in_parallel
+from benchmarks.workers import over_seeds
 
 # Mean best yield by experiments spent, from the result files of Shields et al., Nature 590 (2021).
 PUBLISHED_AT = (10, 15, 20, 30, 50)
@@ -28,17 +28,6 @@ PUBLISHED = {
     "Random (published)": (66.8, 74.0, 78.4, 83.5, 88.4),
 }
 Z_95 = 1.959964
-
-
-def over_seeds(work: Callable, subject: object, options: Namespace, **keys: object) -> np.ndarray:
-    """`work(subject, override, seed)` for each seed, with `keys` set in the definition."""
-    job = partial(work, subject, options.override | keys)
-    return np.array(list(in_parallel(job, range(options.seeds), options.workers)))
-
-
-def mean_and_error(values: np.ndarray, digits: int = 1) -> str:
-    error = values.std(ddof=1) / np.sqrt(len(values)) if len(values) > 1 else np.nan
-    return f"{values.mean():.{digits}f} ± {error:.{digits}f}"
 
 
 def table_curve(load: Callable[[], Task], override: Json, seed: int) -> np.ndarray:

@@ -1,10 +1,14 @@
 """Runs spread over processes that each use one thread."""
 
 import os
+from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from typing import TypeVar
+
+import numpy as np
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -18,3 +22,9 @@ def in_parallel(
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with ProcessPoolExecutor(workers, mp_context=get_context("spawn")) as pool:
         yield from pool.map(work, jobs)
+
+
+def over_seeds(work: Callable, subject: object, options: Namespace, **keys: object) -> np.ndarray:
+    """`work(subject, override, seed)` for each seed, with `keys` set in the definition."""
+    job = partial(work, subject, options.override | keys)
+    return np.array(list(in_parallel(job, range(options.seeds), options.workers)))

@@ -19,6 +19,10 @@ class Asktell:
         self._results: list[Values] = []
         self._memory: Json = {}
 
+    def add(self, points: list[Point], results: list[Values]) -> None:
+        self._points += points
+        self._results += results
+
     def ask(self, count: int) -> list[Point]:
         planner = Planner(self._problem, self._evidence(), self._memory)
         points = [suggestion.parameters for suggestion in planner.propose(Request(count)).points]

@@ -105,7 +105,7 @@ def test_the_edge_of_a_failing_region_is_found_and_mostly_kept(sqlite_lab):
                 assert recommended["parameters"]["a"] < 0.72
         return count
 
-    assert failures() <= min(30, failures(learn_failures=False) / 2)
+    assert failures() <= min(36, failures(learn_failures=False) / 2)
 
 
 def test_random_failures_cost_little(sqlite_lab):

@@ -20,7 +20,7 @@ def line(sqlite_lab):
 def test_before_any_data(lab):
     experiment = lab.create()
     experiment.ask_one()
-    assert experiment.best() == {"observed": [], "recommended": [], "warnings": []}
+    assert experiment.best() == {"observed": [], "recommended": []}
     assert experiment.get("report").items() >= {"models": {}, "convergence": []}.items()
     assert experiment.refused("predict", {"points": [{"x": 0}]}).code == "not_enough_data"
 
@@ -54,7 +54,7 @@ def test_best_refuses_a_bad_fixed(line, fixed):
 def test_best_warns_of_a_result_that_the_space_no_longer_holds(sqlite_lab):
     experiment = sqlite_lab.create()
     rows = experiment.tell_points([{"x": i / 5} for i in range(6)], lambda x: x)
-    assert experiment.best()["warnings"] == []
+    assert "warnings" not in experiment.best()
     experiment.amend(parameters=[real("x", 0, 0.5)])
     best = experiment.best()
     assert best["observed"] == rows[-1:]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, NotRequired, ParamSpec, TypeVar
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -45,7 +45,7 @@ class BestReply(TypedDict):
     observed: list[replies.Observation]
     recommended: list[Recommendation]
     #: Of the observed points that an ask could not give, as after a range was narrowed.
-    warnings: list[str]
+    warnings: NotRequired[list[str]]
 
 
 class EvaluateReply(TypedDict):
@@ -105,14 +105,16 @@ def best(call: Call, name: str, query: Any) -> BestReply:
     with call.service.database.connect() as connection:
         rows = observations.by_id(connection, snapshot.experiment.id, ids)
     observed = [rows[i] for i in ids if i in rows]
-    return {
+    reply: BestReply = {
         "observed": replies.shown(setup, observed),
         "recommended": [
             {"parameters": point.parameters, "predicted": replies.beliefs(point.predicted)}
             for point in found.recommended
         ],
-        "warnings": replies.capped(placement_warnings(setup, observed)),
     }
+    if warnings := replies.capped(placement_warnings(setup, observed)):
+        reply["warnings"] = warnings
+    return reply
 
 
 def _placed(setup: Setup, sent: dict[str, dict[str, Any]]) -> Array:

@@ -61,11 +61,17 @@ class Gp(Strict):
         Discriminator(lambda sent: "<text>" if isinstance(sent, str) else "<object>"),
     ] = "likelihood"
     warp: Flag = True
+    main_effects: Flag = True
 
     @property
     def warps(self) -> bool:
         """Fixed hyperparameters are on the scales that the user sees, so they rule a warp out."""
         return self.warp and not isinstance(self.hyperparameters, Hyperparameters)
+
+    @property
+    def has_main_effects(self) -> bool:
+        """Fixed hyperparameters describe the whole kernel, so they rule these out too."""
+        return self.main_effects and not isinstance(self.hyperparameters, Hyperparameters)
 
 
 class RandomForest(Strict):

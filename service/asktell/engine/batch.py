@@ -7,6 +7,7 @@ import numpy as np
 from asktell.definition.acquisitions import Acquisition
 from asktell.engine.acquisitions.catalogue import score_for
 from asktell.engine.acquisitions.chances import weighted
+from asktell.engine.acquisitions.score import Score
 from asktell.engine.acquisitions.situation import Situation
 from asktell.engine.arrays import Array, Mask, Rng
 from asktell.engine.beliefs import Beliefs
@@ -14,7 +15,7 @@ from asktell.engine.designs import Design
 from asktell.engine.problem import Problem
 from asktell.engine.search.listed import ListedSearch
 from asktell.engine.search.ranged import HASTY, USUAL, RangedSearch
-from asktell.engine.search.ranking import UNDEFINED, in_chunks
+from asktell.engine.search.ranking import UNDEFINED, Pick, ranks_of
 from asktell.engine.space.domain import SMALL_GRID
 from asktell.engine.space.region import Region
 from asktell.engine.space.space import PointSet
@@ -89,8 +90,7 @@ class Batch:
         if (pick := self._first_choice.best(score, situation)) is None:
             return None
         if self.convergence is None and acquisition is self._acquisition:
-            value = plain.convergence(float(in_chunks(plain.plain, beliefs, pick.x[None])[0]))
-            self.convergence = float(value) if np.isfinite(value) else None
+            self.convergence = _convergence(plain, pick, beliefs, reweighted=score is not plain)
         if score.otherwise is not None and pick.rank < score.worthwhile:
             self._letdowns += 1
             pick = self._otherwise.best(score.otherwise, situation) or pick
@@ -101,3 +101,10 @@ class Batch:
                 "The score is undefined everywhere, so points were picked at random"
             )
         return pick.x
+
+
+def _convergence(plain: Score, pick: Pick, beliefs: Beliefs, reweighted: bool) -> float | None:
+    ranks = ranks_of(plain, beliefs, pick.x[None]) if reweighted else np.array([pick.rank])
+    with np.errstate(all="ignore"):
+        value = plain.convergence(float(plain.plain_at(ranks)[0]))
+    return float(value) if ranks[0] > UNDEFINED and np.isfinite(value) else None

@@ -45,7 +45,9 @@ class Beliefs:
         self._known_rows = rows
         # The known points, and each outcome there on its working scale: measured, or predicted.
         self.x: Array = evidence.x[rows]
-        self.y = {j: self._filled(j, evidence.y[rows, j]) for j in self.rows}
+        self.y = {j: self.models[j].warp.working(evidence.y[rows, j]) for j in self.rows}
+        for j, values in self.y.items():
+            self._fill(j, values)
         self.failed: Array = evidence.x[self._having(Status.FAILED)][-MAX_ASSUMED:]
         self.goals = self._goals()
 
@@ -66,8 +68,12 @@ class Beliefs:
     @lazy
     def smoothed(self) -> dict[int, Array]:
         """The models' means at the known points: `y` without its noise."""
-        z = self.features(self.x)
-        return {j: self.models[j].mean(z) for j in self.y}
+        means = {}
+        for j, rows in self.rows.items():
+            means[j] = np.full(len(self.x), np.nan)
+            means[j][np.searchsorted(self._known_rows, rows)] = self.models[j].smoothed()
+            self._fill(j, means[j])
+        return means
 
     def assume(self, x: Array) -> None:
         """Take the predictions at these points as exactly true."""
@@ -143,11 +149,10 @@ class Beliefs:
             return np.nan_to_num(definition.objective.sign * values, nan=-np.inf)
         return outcome.merit(y) if outcome.goal != "record" else None
 
-    def _filled(self, j: int, told: Array) -> Array:
-        values = self.models[j].warp.working(told)
-        if (lacking := np.isnan(told)).any():
+    def _fill(self, j: int, values: Array) -> None:
+        """Predicts an outcome at those known points where it is NaN."""
+        if (lacking := np.isnan(values)).any():
             values[lacking] = self.models[j].mean(self.features(self.x[lacking]))
-        return values
 
     def _goals(self) -> list[Goal]:
         """Those whose outcomes have results."""

@@ -19,7 +19,7 @@ _CLOUD = 512
 # enough to avoid clumps, and too few to crowd the corners.
 _STAND_INS = 16
 _MAX_CLUSTERS = 256
-_INSET, _INSET_POINTS = 0.1, 8
+_INSET, _INSET_POINTS = 0.15, 8
 
 
 class Design:

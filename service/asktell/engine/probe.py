@@ -91,10 +91,10 @@ class Stencil(Probe):
     def _predicted(self, model: Model) -> tuple[Array, Array]:
         assert isinstance(model, GaussianProcess)
         z, steps = self._features
-        mean, std, *gradients = model.posterior.slopes(z)
+        mean, std, gradients = model.posterior.slopes(z)
         columns = np.searchsorted(self.space.features.numeric, self._columns)
         both = np.zeros((2, len(mean), 1 + len(columns)))
-        both[:, :, 1:] = (np.array(gradients) * steps)[:, :, columns]
+        both[:, :, 1:] = (gradients * steps)[:, :, columns]
         both[0] += mean[:, None]
         both[1] += std[:, None]
         return both[0].ravel(), np.maximum(both[1], std[:, None] / 2).ravel()

@@ -1,6 +1,6 @@
 """The replies' types. They are the server's JSON as it is, so keys added later come through."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 Json = dict[str, Any]
 
@@ -29,4 +29,4 @@ class Recommendation(TypedDict):
 class Best(TypedDict):
     observed: list[Observation]
     recommended: list[Recommendation]
-    warnings: list[str]
+    warnings: NotRequired[list[str]]

@@ -18,6 +18,8 @@ from asktell.engine.probe import Probe
 _LEAST_IMPROVEMENT = 2e-6
 # With less than this to expect anywhere, the model has nothing left to refine, and explores.
 _LEAST_EXPECTED = 1e-9
+# In log gain. A search that is closer than this to its peak saves no experiments by going on.
+_TOLERANCE = 0.1
 # As a share of the ranges. Where a limit lies is learned only by closing in on it.
 _NEAR, _NEAR_WITH_LIMITS = 0.01, 0.001
 # Tracing the edge of a failing region more finely than this wastes runs.
@@ -26,6 +28,8 @@ _BERTH = 0.02
 _EDGE_COST, _EDGE_DOUBT = 0.6, 0.3
 # That cost is halved where σ is this small: a model that is sure of a bound may go there.
 _SURE = 0.15
+# Curiosity falls as this power of the number of results, from early to late, and is 1 midway.
+_FADING, _EARLY, _MIDWAY, _LATE = -0.3, 5, 20, 100
 # When learning: the frequencies at which a parameter's values should look uniform, and the cost in
 # log gain of a value that is twice as common as it should be.
 _WAVES, _CROWDING_COST = np.pi * np.arange(1, 9), 0.7
@@ -85,13 +89,15 @@ def _thrifty(score: Score, situation: Situation) -> Score:
     beliefs, problem = situation.beliefs, situation.beliefs.problem
     noises = {j: beliefs.models[j].noise for goal in beliefs.goals for j in goal.inputs}
     numeric, repeats = beliefs.space.features.numeric, problem.definition.repeats
-    near = ((_NEAR_WITH_LIMITS if situation.limits() else _NEAR) * problem.domain.extent.min()) ** 2
+    limited = bool(situation.limits())
+    near = ((_NEAR_WITH_LIMITS if limited else _NEAR) * problem.domain.extent.min()) ** 2
     berth = (_BERTH * problem.domain.extent.min()) ** 2
+    curiosity = _curiosity(situation, max(beliefs.models[j].size for j in noises))
 
     def rank(probe: Probe) -> Array:
         # A model is least sure at the bounds, but a point there teaches least about the rest.
         edges = np.square(np.square(2 * probe.u[:, numeric] - 1)).sum(axis=1)
-        doubt = 1 / (1 + _EDGE_DOUBT * edges / np.sqrt(max(len(numeric), 1)))
+        doubt = curiosity / (1 + _EDGE_DOUBT * edges / np.sqrt(max(len(numeric), 1)))
         if not repeats:
             # Beside a known point, only a predicted improvement counts, and not mere doubt.
             squares = situation.squared_distances(probe).min(axis=1)
@@ -113,7 +119,24 @@ def _thrifty(score: Score, situation: Situation) -> Score:
         else distance.sgsx(Sgsx(form="product"), goal, situation)
         for goal in beliefs.goals
     ]
-    return replace(score, rank=rank, worthwhile=np.log(_LEAST_EXPECTED), otherwise=mean_of(explore))
+    return replace(
+        score,
+        rank=rank,
+        # Along a limit's crest, every step promises little.
+        tolerance=0.0 if limited else _TOLERANCE,
+        worthwhile=np.log(_LEAST_EXPECTED),
+        otherwise=mean_of(explore),
+    )
+
+
+def _curiosity(situation: Situation, results: int) -> float:
+    """The factor on σ. The longer a campaign has run, the less is left of it to profit from
+    exploring. That holds in ranges, where late gains come from refining the best point; among
+    categories or a pool's rows they come from trying others."""
+    beliefs = situation.beliefs
+    if beliefs.problem.domain.pool is not None or beliefs.space.axes.categorical.any():
+        return 1.0
+    return float((min(max(results, _EARLY), _LATE) / _MIDWAY) ** _FADING)
 
 
 def _novelty(std: Array, noise: float) -> Array:

@@ -37,11 +37,15 @@ def spread_out(values: Array, count: int) -> Indices:
 
 
 def compromise(goals: list[Goal], situation: Situation) -> Goal:
-    """One trade-off, drawn at random: each pick aims at another part of the front."""
+    """One trade-off, drawn at random: each pick aims at another part of the front.
+
+    The weights are the inverse of a random direction, as in the hypervolume scalarisation of
+    Golovin and Zhang (2020). Even weights on many goals would nearly always aim at the middle.
+    """
     front, reference = front_of(goals, situation.believed)
     ideal = front.max(axis=0)
-    shares = situation.rng.dirichlet(np.ones(len(goals)))
-    return Compromise(goals, ideal, len(goals) * shares / (ideal - reference))
+    weights = 1 / np.maximum(np.abs(situation.rng.standard_normal(len(goals))), 1e-3)
+    return Compromise(goals, ideal, weights / weights.mean() / (ideal - reference))
 
 
 def hypervolume_gain(goals: list[Goal], standing: Standing) -> Score:

@@ -21,17 +21,19 @@ class Score:
     offset: float = 0.0
     scale: float = 1.0
     search: Literal["gradient", "global", "draw"] = "gradient"
+    # A rise in rank that is not worth searching for.
+    tolerance: float = 0.0
     # The convergence metric, from the best point's plain value.
     convergence: Callable[[float], float] = float
     # If no point ranks above `worthwhile`, the search goes by `otherwise`.
     worthwhile: float = -np.inf
     otherwise: "Score | None" = None
 
-    def standardised(self, probe: Probe) -> Array:
-        return np.exp(self.rank(probe)) if self.logarithmic else self.rank(probe)
-
     def plain(self, probe: Probe) -> Array:
-        return self.offset + self.scale * self.standardised(probe)
+        return self.plain_at(self.rank(probe))
+
+    def plain_at(self, ranks: Array) -> Array:
+        return self.offset + self.scale * (np.exp(ranks) if self.logarithmic else ranks)
 
 
 def mean_of(scores: list[Score]) -> Score:

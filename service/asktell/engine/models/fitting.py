@@ -9,16 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg.lapack import dlauum
 
-from asktell.engine.arrays import Array, Indices, Mask
-from asktell.engine.models.kernels import Kernel
-from asktell.engine.models.posterior import inverse_factor
+from asktell.engine.arrays import Array, Mask
+from asktell.engine.lazy import lazy
+from asktell.engine.models.family import NOISE, SIGNAL, Family
+from asktell.engine.models.posterior import Posterior
 from asktell.engine.models.priors import Prior
 
 _MAX_STEPS = 30
 _LONGEST_STEP = 2.0
 # Stop when a step promises less than this much log probability for each result. Closer than
 # that, no prediction changes to speak of.
-_CONVERGED = 0.0015
+_CONVERGED = 0.005
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,7 @@ class Fit:
 
     theta: Array
     loss: float
-    root: Array
-    weights: Array
+    posterior: Posterior
     stationary: Array
     slope: Array
 
@@ -41,36 +41,32 @@ class Criterion:
     y: Array
     # Each result's noise variance, NaN where it is to be inferred.
     told_noise: Array
-    group: Indices
-    shape: str
-    degree: int
+    family: Family
     prior: Prior
     leave_one_out: bool = False
 
-    def kernel(self, theta: Array) -> Kernel:
-        return Kernel(self.shape, self.degree, np.exp(theta[self.group]), float(np.exp(theta[-2])))
-
     def noise(self, theta: Array) -> Array:
-        return np.where(np.isnan(self.told_noise), np.exp(theta[-1]), self.told_noise)
+        return np.where(np.isnan(self.told_noise), np.exp(theta[NOISE]), self.told_noise)
 
     def at(self, theta: Array) -> Fit:
-        kernel = self.kernel(theta)
-        stationary, slope = kernel.stationary(self.z, self.z, sloped=True)
-        covariance = stationary + kernel.trend(self.z, self.z)
-        root = inverse_factor(covariance, self.noise(theta), kernel.variance(self.z))
-        whitened = root @ self.y
-        weights = whitened @ root
+        kernel = self.family.kernel(theta)
+        sites = kernel.sites(self.z, self._terms)
+        stationary, slope = kernel.stationary(sites, sites, sloped=True)
+        covariance = kernel.rest(sites, sites)
+        covariance += stationary
+        posterior = Posterior.of(kernel, sites, covariance, self.y, self.noise(theta))
+        root, weights = posterior.root, posterior.weights
         if self.leave_one_out:
             precision = np.einsum("ij,ij->j", root, root)
             loss = 0.5 * np.sum(weights**2 / precision - np.log(precision))
         else:
-            loss = 0.5 * whitened @ whitened - np.log(root.diagonal()).sum()
-        return Fit(theta, loss + self.prior.penalty(theta)[0], root, weights, stationary, slope)
+            loss = 0.5 * np.square(root @ self.y).sum() - np.log(root.diagonal()).sum()
+        return Fit(theta, loss + self.prior.penalty(theta), posterior, stationary, slope)
 
     def derivatives(self, fit: Fit) -> tuple[Array, Array]:
-        """The gradient, as Σ W∘∂K/∂θ (5.9, 5.13), and the stand-in for the Hessian."""
-        theta, weights, slope = fit.theta, fit.weights, fit.slope
-        lower = dlauum(fit.root, lower=True)[0]
+        """The gradient, as ½·Σ W∘∂K/∂θ (5.9, 5.13), and the stand-in for the Hessian."""
+        kernel, sites, weights = fit.posterior.kernel, fit.posterior.known, fit.posterior.weights
+        lower = dlauum(fit.posterior.root, lower=True)[0]
         inverse = lower + lower.T
         np.fill_diagonal(inverse, lower.diagonal())
         if self.leave_one_out:
@@ -79,26 +75,31 @@ class Criterion:
             cross = np.outer(inverse @ residual, weights)
             w = (inverse * (1 / precision + residual**2)) @ inverse - cross - cross.T
         else:
-            w = inverse - np.outer(weights, weights)
-        noise = np.exp(theta[-1]) * np.isnan(self.told_noise)
-        members = np.equal.outer(self.group, np.arange(len(theta) - 2))
-        # ∂K/∂log(length) = slope∘(a_i - a_j)², expanded so that only matrix products remain.
-        a = self.z / np.exp(theta[self.group])
-        squares = a * a
-        signal_and_noise = [np.vdot(w, fit.stationary) / 2, w.diagonal() @ noise / 2]
-        w *= slope
-        by_column = w.sum(axis=1) @ squares - np.einsum("ij,ij->j", a, w @ a)
-        gradient = np.concatenate([by_column @ members, signal_and_noise])
+            w = inverse - weights[:, None] * weights
 
-        weighted = slope * weights
-        pushed = squares * weighted.sum(axis=1)[:, None] - 2 * a * (weighted @ a)
-        pushed += weighted @ squares
-        pushed = np.column_stack([pushed @ members, fit.stationary @ weights, noise * weights])
-        _, prior_gradient, prior_hessian = self.prior.penalty(theta)
+        # Each part of K adds to the gradient, and to ∂K/∂θ·α, which is `pushed`.
+        terms, rates = sites.terms, self.family.effect_rates(kernel)
+        gradient = np.einsum("ij,ij->j", terms, w @ terms) @ rates / 2
+        pushed = (terms * (weights @ terms)) @ rates
+        gradient[SIGNAL], pushed[:, SIGNAL] = (
+            np.vdot(w, fit.stationary) / 2,
+            fit.stationary @ weights,
+        )
+        noise = np.exp(fit.theta[NOISE]) * np.isnan(self.told_noise)
+        gradient[NOISE], pushed[:, NOISE] = w.diagonal() @ noise / 2, noise * weights
+        # slope∘(p_i - p_j)·(q_i - q_j), expanded so that only matrix products remain.
+        p, q, to = self.family.distance_rates(kernel, sites)
+        products, slope, column = (p * q) @ to, fit.slope, weights[:, None]
+        w *= slope
+        gradient += w.sum(axis=1) @ products - np.einsum("ij,ij->j", p, w @ q) @ to
+        pushed += products * (slope @ column) + slope @ (column * products)
+        pushed -= (p * (slope @ (column * q)) + q * (slope @ (column * p))) @ to
+
+        prior_gradient, prior_hessian = self.prior.derivatives(fit.theta)
         return gradient + prior_gradient, 0.5 * pushed.T @ inverse @ pushed + prior_hessian
 
     def minimise(self, fit: Fit, adjustable: Mask) -> Fit:
-        low, high = self.prior.bounds
+        low, high = self.prior.low, self.prior.high
         negligible = _CONVERGED * max(len(self.y), 20)
         for _ in range(_MAX_STEPS):
             gradient, hessian = self.derivatives(fit)
@@ -119,3 +120,8 @@ class Criterion:
             if gained < negligible:
                 break
         return fit
+
+    @lazy
+    def _terms(self) -> Array | None:
+        effects = self.family.effects
+        return None if effects is None else effects.terms(self.z)

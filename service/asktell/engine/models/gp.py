@@ -9,11 +9,13 @@ import numpy as np
 from asktell.definition.models import Gp, Hyperparameters
 from asktell.engine.arrays import Array, Indices
 from asktell.engine.evidence import Memory
+from asktell.engine.models.effects import Effects
+from asktell.engine.models.family import NOISE, SIGNAL, Family
 from asktell.engine.models.fitting import Criterion, Fit
 from asktell.engine.models.kernels import DEGREES
 from asktell.engine.models.model import Model, Training
 from asktell.engine.models.posterior import Posterior
-from asktell.engine.models.priors import Prior
+from asktell.engine.models.priors import Prior, usual_lengths
 from asktell.engine.models.warps import FAMILY, Warp, WarpChoice
 from asktell.engine.space.domain import Domain
 
@@ -21,7 +23,9 @@ from asktell.engine.space.domain import Domain
 MAX_FITTED = 400
 # A fit that only ever starts from the last one can stay in a poor optimum, so it also starts
 # afresh whenever the results have grown by this factor.
-_RESTART_GROWTH = 1.2
+_RESTART_GROWTH = 1.4
+# More numbers than this have too many pairs to learn a tilt for each.
+_MAX_TILTED = 8
 _MIN_WARPED = 4
 _MAX_NOISE = 1e12
 
@@ -50,13 +54,17 @@ class GaussianProcess(Model):
     def resampled(self, rows: Indices) -> Callable[[Array], Array]:
         """With the same hyperparameters. Assumed points stay in every sample."""
         rows, times = np.unique(rows, return_counts=True)
-        assumed = self.posterior.z[self.size :]
+        z = self.posterior.known.z
+        assumed = z[self.size :]
         return Posterior.given(
             self.posterior.kernel,
-            np.vstack([self.posterior.z[rows], assumed]),
+            np.vstack([z[rows], assumed]),
             np.concatenate([self.y[rows], self.mean(assumed)]),
             np.concatenate([self.variances[rows] / times, np.zeros(len(assumed))]),
         ).mean
+
+    def smoothed(self) -> Array:
+        return self.posterior.smoothed
 
     def left_out(self) -> tuple[Array, Array]:
         error, spread = self.posterior.left_out()
@@ -68,7 +76,8 @@ class GaussianProcess(Model):
 
     @property
     def noise(self) -> float:
-        return float(np.sqrt(np.median(self.variances)))
+        """Of the median result."""
+        return float(np.sqrt(np.sort(self.variances)[self.size // 2]))
 
     def hyperparameters(self) -> dict[str, Any]:
         slope = float(self.warp.slope(self.warp.own(np.zeros(1)))[0])
@@ -91,15 +100,30 @@ def fit_gp(settings: Gp, training: Training, domain: Domain, memory: Memory) -> 
     fit, member = min(fits, key=lambda found: found[0].loss + fitter.choice.cost[found[1]])
 
     warp, features = fitter.choice.warps[member], domain.space.features
-    criterion = replace(fitter.criterion(member, slice(None)), z=training.z, group=features.group)
-    kernel, noise = criterion.kernel(fit.theta), criterion.noise(fit.theta)
+    criterion = fitter.criterion(member, slice(None))
+    kernel, noise = fitter.family.kernel(fit.theta), criterion.noise(fit.theta)
     if size <= MAX_FITTED:
-        posterior = Posterior(kernel, training.z, fit.root, fit.weights)
+        posterior = replace(fit.posterior, kernel=kernel, known=kernel.sites(training.z))
     else:
         posterior = Posterior.given(kernel, training.z, criterion.y, noise)
-    lengths = dict(zip(features.names, np.exp(fit.theta[:-2]).tolist(), strict=True))
+    lengths = dict(zip(features.names, np.exp(fit.theta).tolist(), strict=False))
     memory = {"theta": fit.theta.tolist(), "warp": member, "restarted": restarted}
     return GaussianProcess(warp, posterior, criterion.y, noise, lengths, memory)
+
+
+def _family(settings: Gp, domain: Domain) -> Family:
+    features = domain.space.features
+    numeric, owner = features.numeric, features.owner
+    effects = Effects(domain.middle[numeric] - 0.5, domain.extent[numeric])
+    return Family(
+        settings.kernel,
+        DEGREES[settings.mean],
+        features.group,
+        usual_lengths(domain.extent[owner], domain.space.axes.categorical[owner]),
+        len(numeric) if settings.warps and 1 < len(numeric) <= _MAX_TILTED else 0,
+        # With one parameter, the kernel is a main effect already.
+        effects if settings.has_main_effects and len(domain.space.names) > 1 else None,
+    )
 
 
 class _Fitter:
@@ -109,23 +133,23 @@ class _Fitter:
         self._rows = np.linspace(0, size - 1, min(size, MAX_FITTED)).astype(int)
         members = len(FAMILY) if settings.warps and training.warpable and size >= _MIN_WARPED else 1
         self.choice = WarpChoice(training.y, training.sign, members, self._rows)
-        # Categories that no result has add nothing to any distance.
-        self._columns = np.flatnonzero(training.z.any(axis=0))
-        self._group = features.group[self._columns]
-        categorical = domain.space.axes.categorical[features.owner]
-        self._prior = Prior.of(domain.extent[features.owner], categorical)
+        self.family = _family(settings, domain)
+        self._prior = Prior.of(self.family)
+        # Categories that no result has add nothing to any covariance.
+        self._columns = training.z.any(axis=0) | (features.group < len(features.numeric))
+        self._fitted_family = replace(self.family, group=features.group[self._columns])
         self.start = self._prior.mode.copy()
         self._adjustable = np.ones(len(self.start), dtype=bool)
         if isinstance(fixed := settings.hyperparameters, Hyperparameters):
-            self._adjustable[:-1] = False
+            self._adjustable[:NOISE] = False
             given = fixed.length_scales
             owners = (domain.space.names[j] for j in features.owner)
-            self.start[:-2] = np.log(
+            self.start[: len(features.owner)] = np.log(
                 [given[n] if isinstance(given, dict) else given for n in owners]
             )
             if fixed.signal_std is not None:
                 signal = fixed.signal_std * self.choice.warps[0].slope(training.y[:1])[0]
-                self.start[-2] = 2 * np.log(np.clip(signal, 1e-6, 1e6))
+                self.start[SIGNAL] = 2 * np.log(np.clip(signal, 1e-6, 1e6))
         elif np.ptp(training.y) == 0:
             # Equal results say nothing of the scales; fitting would shrink the signal to nothing.
             self._adjustable[:] = False
@@ -143,26 +167,26 @@ class _Fitter:
             training.z[rows][:, self._columns],
             self.choice.values[member, rows],
             noise,
-            self._group,
-            settings.kernel,
-            DEGREES[settings.mean],
+            self._fitted_family,
             self._prior,
             settings.hyperparameters == "loo",
         )
 
     def run(self, theta: Array, member: int) -> tuple[Fit, int]:
         """Improves the hyperparameters and the warp in turn."""
-        theta = np.where(self._adjustable, theta.clip(*self._prior.bounds), self.start)
+        theta = np.where(
+            self._adjustable, theta.clip(self._prior.low, self._prior.high), self.start
+        )
         member = min(member, len(self.choice.warps) - 1)
         tried: set[int] = set()
         while True:
             criterion = self.criterion(member, self._rows)
             fit = criterion.at(theta)
             # Before the first descent too: a disaster would drag the hyperparameters far off.
-            if tried or (likeliest := self.choice.likeliest(fit.root)) == member:
+            if tried or (likeliest := self.choice.likeliest(fit.posterior.root)) == member:
                 fit = criterion.minimise(fit, self._adjustable)
                 tried.add(member)
-                likeliest = self.choice.likeliest(fit.root)
+                likeliest = self.choice.likeliest(fit.posterior.root)
                 if likeliest in tried:
                     return fit, member
             else:

@@ -49,6 +49,10 @@ class Model(ABC):
         """The mean of the same kind of model, fitted to these rows of its results."""
 
     @abstractmethod
+    def smoothed(self) -> Array:
+        """The mean at each of its results."""
+
+    @abstractmethod
     def left_out(self) -> tuple[Array, Array]:
         """Each result as predicted from the others, and a measurement's spread around that."""
 

@@ -58,9 +58,12 @@ class Regressor(Model):
         return replace(self, stand_in=self.stand_in.assuming(z))
 
     def resampled(self, rows: Indices) -> Callable[[Array], Array]:
-        assumed = self.stand_in.z[0 if self.has_std else self.size :]
+        assumed = self.stand_in.known.z[0 if self.has_std else self.size :]
         z = np.vstack([self.z[rows], assumed])
         return self._refitted(z, np.concatenate([self.y[rows], self.mean(assumed)])).mean
+
+    def smoothed(self) -> Array:
+        return self.mean(self.z)
 
     def left_out(self) -> tuple[Array, Array]:
         predicted = self._out_of_bag() if isinstance(self.settings, RandomForest) else None

@@ -10,15 +10,22 @@ from asktell.engine.arrays import Array
 _FIRST_STEP = 0.1
 _LONGEST_STEP = 1.0
 _SETTLED = 1e-3
+# Before this many steps the curvature is a guess, and so is what a step promises.
+_LEAST_STEPS = 2
 
 
 def ascend(
-    evaluate: Callable[[Array], tuple[Array, Array]], u: Array, lengths: Array, steps: int
+    evaluate: Callable[[Array], tuple[Array, Array]],
+    u: Array,
+    lengths: Array,
+    steps: int,
+    tolerance: float,
 ) -> Array:
     """Climbs within [0, 1]. `evaluate` gives values, -inf where forbidden, and gradients.
 
     A step that does not improve is not taken, but still teaches the curvature; so each iteration
-    is one evaluation for all the points, with no line search to wait for.
+    is one evaluation for all the points, with no line search to wait for. It ends early once no
+    step promises to beat the best value by `tolerance`.
     """
     count, size = u.shape
     value, gradient = evaluate(u)
@@ -27,13 +34,17 @@ def ascend(
     inverse = identity * (_FIRST_STEP / (_norm(gradient) + 1e-300))[:, None, None]
     trust = np.full(count, _LONGEST_STEP)
     unscaled = np.ones(count, dtype=bool)
-    for _ in range(steps):
+    for taken in range(steps):
         loose = np.where(gradient > 0, u < 1, u > 0)
         step = (inverse @ (gradient * loose)[:, :, None])[:, :, 0] * loose
         length = _norm(step)
         if np.minimum(length, trust).max() < _SETTLED:
             break
         step *= np.minimum(1, trust / (length + 1e-300))[:, None]
+        if tolerance and taken >= _LEAST_STEPS:
+            promised = value + np.einsum("ij,ij->i", gradient, step)
+            if promised.max() < value.max() + tolerance:
+                break
         trial = (u + step * lengths).clip(0, 1)
         trial_value, trial_gradient = evaluate(trial)
         trial_gradient = trial_gradient * lengths

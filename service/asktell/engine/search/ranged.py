@@ -54,8 +54,8 @@ class RangedSearch:
         if score.search != "draw":
             near = climb.visit(climb.near_the_best(self._runners_up))
             climb.improve(np.vstack([far, near]))
-            self._runners_up = np.vstack([climb.leaders(climb.x, climb.ranks, 32), climb.promising])
-        top = highest_free(climb.x, climb.ranks, 1, self._free)
+        top = highest_free(climb.x, climb.ranks, 32, self._free)
+        self._runners_up = np.vstack([climb.x[top], climb.promising])
         return Pick(climb.x[top[0]], climb.ranks[top[0]]) if len(top) else None
 
 
@@ -73,10 +73,7 @@ class _Climb:
         """Scores a cloud, and returns its share of the starting points."""
         ranks = self._record(x)
         self.promising = np.vstack([self.promising, x[highest(ranks, 16)]])
-        return self.leaders(x, ranks, self._effort.starts // 2)
-
-    def leaders(self, x: Array, ranks: Array, count: int) -> Array:
-        return x[highest_free(x, ranks, count, self._free)]
+        return x[highest_free(x, ranks, self._effort.starts // 2, self._free)]
 
     def near_the_best(self, runners_up: Array | None) -> Array:
         """The score's peaks beside the best results are too narrow for a random cloud to find."""
@@ -190,8 +187,9 @@ class _Climb:
             gradient = np.where(allowed[:, None], (ranks[:, 1:] - ranks[:, :1]) / STEP, 0)
             return np.where(allowed, ranks[:, 0], -np.inf), gradient
 
+        lengths, steps = self._lengths(columns), self._effort.steps
         with np.errstate(all="ignore"):
-            part = ascend(evaluate, centres[:, columns], self._lengths(columns), self._effort.steps)
+            part = ascend(evaluate, centres[:, columns], lengths, steps, self._score.tolerance)
         ends = np.where(among, axes.snap(points(part)), starts)
         ends = np.where(space.feasible(ends)[:, None], ends, starts)
         self._record(ends)

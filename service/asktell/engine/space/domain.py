@@ -45,6 +45,16 @@ class Domain:
     @lazy
     def extent(self) -> Array:
         """The share of each number's range that the constraints or the pool leave open."""
+        return np.asarray((self._open[1] - self._open[0]).clip(1e-4, 1))
+
+    @lazy
+    def middle(self) -> Array:
+        """The middle of that share, as a scaled point."""
+        return np.asarray(self._open.mean(axis=0))
+
+    @lazy
+    def _open(self) -> Array:
+        whole = np.array([[0.0], [1.0]])
         axes, points, narrowed = self.space.axes, self.pool, np.ones(len(self._ruled), bool)
         if points is None and self.space.rules:
             points, narrowed = (
@@ -52,10 +62,9 @@ class Domain:
                 self._ruled,
             )
         if points is None or not len(points):
-            return np.ones(len(narrowed))
+            return whole.repeat(len(narrowed), axis=1)
         ends = axes.to_unit(np.array([points.min(axis=0), points.max(axis=0)]))
-        share = ends[1] - ends[0]
-        return np.where(narrowed & ~axes.categorical & (share > 0), share.clip(1e-4, 1), 1)
+        return np.where(narrowed & ~axes.categorical & (ends[0] < ends[1]), ends, whole)
 
     def holding(self, fixed: Mapping[str, Any]) -> Array:
         """The held values as a row, NaN where a parameter is free."""
