@@ -1,5 +1,7 @@
 """The Gaussian process against scikit-learn's, and its gradients against finite differences."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.linalg import block_diag
@@ -124,7 +126,10 @@ def test_leaving_one_out_equals_refitting_without_it(family):
 @every_family
 def test_the_posteriors_gradients(family):
     kernel = family.kernel(theta_of(family))
-    posterior = Posterior.given(kernel, Z, Y, TOLD)
+    posterior = replace(Posterior.given(kernel, Z, Y, TOLD), widening=1.3)
+    assert np.allclose(
+        posterior.covariance_with(NEW)(NEW).diagonal(), posterior.moments(NEW)[1] ** 2
+    )
     *_, (mean_gradient, std_gradient) = posterior.slopes(NEW)
     assert np.allclose(mean_gradient, differences(posterior.mean, NEW), atol=1e-5)
     assert np.allclose(std_gradient, differences(lambda z: posterior.moments(z)[1], NEW), atol=1e-5)

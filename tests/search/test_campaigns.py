@@ -217,7 +217,8 @@ def test_results_beyond_a_new_rule_do_not_set_the_bar(sqlite_lab):
     experiment = sqlite_lab.create(parameters=[real("nm", 1000, 1002)])
     experiment.tell_points([{"nm": 1000 + nm} for nm in (0, 0.3, 0.6, 1.5, 2)], lambda nm: nm)
     experiment.amend(constraints=["nm <= 1001"])
-    assert experiment.predict({"nm": 1001}, acquisition="poi")["scores"][0] > 0.9
+    # Against the results beyond the rule, it would have next to no chance.
+    assert experiment.predict({"nm": 1001}, acquisition="poi")["scores"][0] > 0.8
 
 
 @pytest.mark.parametrize("fixed", [{}, {"x": 0.9}])

@@ -50,3 +50,15 @@ def test_a_ridge_across_the_axes_is_learned(sqlite_lab):
         for warp in (True, False)
     )
     assert tilted < plain / 2
+
+
+def test_a_measured_point_is_known_at_least_as_well_as_it_was_told(sqlite_lab):
+    """Though a fit's variances are widened."""
+    experiment = sqlite_lab.create(
+        parameters=list(map(real, "ab")), model={"noise": 0.1, "warp": False}
+    )
+    points = [{"a": a, "b": b} for a in (0, 0.5, 1) for b in (0, 1)]
+    experiment.tell_points(points, lambda a, b: 9 * math.sin(7 * a + 3 * b))
+    for prediction in experiment.predict(*points)["predictions"]:
+        assert 0.09 < prediction["y"]["std"] <= 0.1001
+        assert prediction["y"]["noise"] == pytest.approx(0.1)

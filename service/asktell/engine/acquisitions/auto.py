@@ -28,8 +28,8 @@ _BERTH = 0.02
 _EDGE_COST, _EDGE_DOUBT = 0.6, 0.3
 # That cost is halved where σ is this small: a model that is sure of a bound may go there.
 _SURE = 0.15
-# Curiosity falls as this power of the number of results, from early to late, and is 1 midway.
-_FADING, _EARLY, _MIDWAY, _LATE = -0.3, 5, 20, 100
+# Curiosity falls as this power of the number of results, from early to late. It is 1 at even.
+_FADING, _EARLY, _EVEN, _LATE = -0.2, 5, 10, 100
 # When learning: the frequencies at which a parameter's values should look uniform, and the cost in
 # log gain of a value that is twice as common as it should be.
 _WAVES, _CROWDING_COST = np.pi * np.arange(1, 9), 0.7
@@ -136,7 +136,7 @@ def _curiosity(situation: Situation, results: int) -> float:
     beliefs = situation.beliefs
     if beliefs.problem.domain.pool is not None or beliefs.space.axes.categorical.any():
         return 1.0
-    return float((min(max(results, _EARLY), _LATE) / _MIDWAY) ** _FADING)
+    return float((min(max(results, _EARLY), _LATE) / _EVEN) ** _FADING)
 
 
 def _novelty(std: Array, noise: float) -> Array:

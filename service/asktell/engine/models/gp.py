@@ -28,13 +28,15 @@ _RESTART_GROWTH = 1.4
 _MAX_TILTED = 8
 _MIN_WARPED = 4
 _MAX_NOISE = 1e12
+# In variance. With very few results, the priors hold the scales more than the results do.
+_MAX_WIDENING = 2.0
 
 
 @dataclass
 class GaussianProcess(Model):
     warp: Warp
     posterior: Posterior
-    # The results on the working scale, and the noise variance of each.
+    # The results on the working scale, and the noise variance of each before widening.
     y: Array
     variances: Array
     # By the name of each group of features.
@@ -77,13 +79,14 @@ class GaussianProcess(Model):
     @property
     def noise(self) -> float:
         """Of the median result."""
-        return float(np.sqrt(np.sort(self.variances)[self.size // 2]))
+        return float(self.posterior.widening * np.sqrt(np.sort(self.variances)[self.size // 2]))
 
     def hyperparameters(self) -> dict[str, Any]:
         slope = float(self.warp.slope(self.warp.own(np.zeros(1)))[0])
+        signal = self.posterior.widening * np.sqrt(self.posterior.kernel.signal).item()
         return {
             "length_scales": self.lengths,
-            "signal_std": np.sqrt(self.posterior.kernel.signal).item() / slope,
+            "signal_std": signal / slope,
             "noise_std": self.noise / slope,
             "warped": not self.warp.linear,
         }
@@ -102,10 +105,14 @@ def fit_gp(settings: Gp, training: Training, domain: Domain, memory: Memory) -> 
     warp, features = fitter.choice.warps[member], domain.space.features
     criterion = fitter.criterion(member, slice(None))
     kernel, noise = fitter.family.kernel(fit.theta), criterion.noise(fit.theta)
-    if size <= MAX_FITTED:
+    # Noise that was told is to stay as told, once all is widened.
+    told = criterion.told_noise > 0
+    noise[told] /= fitter.widening**2
+    if size <= MAX_FITTED and not told.any():
         posterior = replace(fit.posterior, kernel=kernel, known=kernel.sites(training.z))
     else:
         posterior = Posterior.given(kernel, training.z, criterion.y, noise)
+    posterior = replace(posterior, widening=fitter.widening)
     lengths = dict(zip(features.names, np.exp(fit.theta).tolist(), strict=False))
     memory = {"theta": fit.theta.tolist(), "warp": member, "restarted": restarted}
     return GaussianProcess(warp, posterior, criterion.y, noise, lengths, memory)
@@ -153,6 +160,13 @@ class _Fitter:
         elif np.ptp(training.y) == 0:
             # Equal results say nothing of the scales; fitting would shrink the signal to nothing.
             self._adjustable[:] = False
+
+    @property
+    def widening(self) -> float:
+        """A fit is surer than it should be, as it chose its scales by the very results that it
+        explains. As in a regression, each scale chosen adds a result's share of the variance."""
+        scales = len(self.family.usual) + 2 if self._adjustable[SIGNAL] else 0
+        return float(np.sqrt(min(1 + scales / len(self._rows), _MAX_WIDENING)))
 
     def criterion(self, member: int, rows: Indices | slice) -> Criterion:
         training, settings, warp = self._training, self._settings, self.choice.warps[member]

@@ -5,7 +5,7 @@ Processes for Machine Learning. L⁻¹ is kept, not L: multiplying by it is fast
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg.blas import dtrmm
@@ -40,6 +40,8 @@ class Posterior:
     weights: Array
     # The mean at the points that it was fitted to, which costs next to nothing while K is at hand.
     smoothed: Array
+    # A factor on every standard deviation.
+    widening: float = 1.0
 
     @classmethod
     def given(cls, kernel: Kernel, z: Array, y: Array, noise: Array | float) -> "Posterior":
@@ -78,7 +80,7 @@ class Posterior:
         weights[0] = self.weights
         weights[1] = dtrmm(1.0, self.root, whitened.T, lower=True, trans_a=True, overwrite_b=True).T
         gradients = kernel.pull(sites, self.known, slope, weights)
-        gradients[1] /= -std[:, None]
+        gradients[1] *= -(self.widening**2) / std[:, None]
         return mean, std, gradients
 
     def covariance_with(self, others: Array) -> Callable[[Array], Array]:
@@ -88,7 +90,7 @@ class Posterior:
 
         def covariance(z: Array) -> Array:
             sites = kernel.sites(z)
-            return kernel(sites, fixed) - kernel(sites, self.known) @ solved
+            return self.widening**2 * (kernel(sites, fixed) - kernel(sites, self.known) @ solved)
 
         return covariance
 
@@ -102,12 +104,12 @@ class Posterior:
         root = np.zeros((n + len(z), n + len(z)), order="F")
         root[:n, :n], root[n:, :n], root[n:, n:] = self.root, -corner @ whitened @ self.root, corner
         weights = np.concatenate([self.weights, np.zeros(len(z))])
-        return Posterior(kernel, self.known + sites, root, weights, self.smoothed)
+        return replace(self, known=self.known + sites, root=root, weights=weights)
 
     def left_out(self) -> tuple[Array, Array]:
         """(5.12): each value minus its prediction from the others, and that error's spread."""
         precision = np.einsum("ij,ij->j", self.root, self.root)
-        return self.weights / precision, precision**-0.5
+        return self.weights / precision, self.widening * precision**-0.5
 
     def _whitened(self, cross: Array) -> Array:
         """cross·L⁻ᵀ, in place."""
@@ -117,4 +119,4 @@ class Posterior:
 
     def _std(self, sites: Sites, whitened: Array) -> Array:
         variance = self.kernel.variance(sites) - np.einsum("ij,ij->i", whitened, whitened)
-        return np.asarray(np.sqrt(np.maximum(variance, _MIN_VARIANCE)))
+        return np.asarray(self.widening * np.sqrt(np.maximum(variance, _MIN_VARIANCE)))
