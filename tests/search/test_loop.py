@@ -255,3 +255,44 @@ def test_crowded_levels_of_a_list_are_told_apart(sqlite_lab, pooled):
         return np.abs([p["y"]["mean"] for p in predictions] - np.log(days[1::2])).mean()
 
     assert error(warp=True) < min(0.15, error(warp=False) / 2)
+
+
+def predicted_means(lab, told, points, measure, **definition):
+    experiment = lab.create(**definition)
+    experiment.tell_points(told, measure)
+    return [p["y"]["mean"] for p in experiment.predict(*points)["predictions"]]
+
+
+def test_a_list_that_a_rule_cuts_short_is_learned_on_its_evened_scale(sqlite_lab):
+    levels = [1, 2, 3, 5, 7, 14, 28, 180, 365]
+    points = [point | {"days": levels[i % 7]} for i, point in enumerate(scattered(124))]
+
+    def measure(a, b, days):
+        return math.sin(3 * a) + b * b + days / 14
+
+    means = predicted_means(
+        sqlite_lab,
+        points[:24],
+        points[24:],
+        measure,
+        parameters=[*PLANE, {"name": "days", "type": "discrete", "values": levels}],
+        constraints=["days <= 28"],
+    )
+    errors = np.subtract(means, [measure(**point) for point in points[24:]])
+    assert np.sqrt(np.mean(errors**2)) < 0.012
+
+
+def test_slips_in_a_part_that_the_rules_pin_do_not_blur_the_model(sqlite_lab):
+    """The two sums leave c no freedom but rounding error."""
+    slips = np.random.default_rng(0).normal(0, 0.002, 15)
+    points = [{"a": a, "b": 0.63 - a, "c": 0.37} for a in np.linspace(0, 0.63, 29).tolist()]
+    weighed = [point | {"c": 0.37 + slip} for point, slip in zip(points[::2], slips, strict=True)]
+    means = predicted_means(
+        sqlite_lab,
+        weighed,
+        points[1::2],
+        lambda a, **_: math.sin(9 * a),
+        parameters=[*PLANE, real("c")],
+        constraints=["a + b + c == 1", "a + b == 0.63"],
+    )
+    assert means == pytest.approx([math.sin(9 * point["a"]) for point in points[1::2]], abs=0.005)

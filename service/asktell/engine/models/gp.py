@@ -121,12 +121,13 @@ def fit_gp(settings: Gp, training: Training, domain: Domain, memory: Memory) -> 
 def _family(settings: Gp, domain: Domain) -> Family:
     features = domain.space.features
     numeric, owner = features.numeric, features.owner
-    effects = Effects(domain.middle[numeric] - 0.5, domain.extent[numeric])
+    middle, extent = domain.evened
+    effects = Effects(middle[numeric] - 0.5, extent[numeric])
     return Family(
         settings.kernel,
         DEGREES[settings.mean],
         features.group,
-        usual_lengths(domain.extent[owner], domain.space.axes.categorical[owner]),
+        usual_lengths(extent[owner], domain.space.axes.categorical[owner]),
         len(numeric) if settings.warps and 1 < len(numeric) <= _MAX_TILTED else 0,
         # With one parameter, the kernel is a main effect already.
         effects if settings.has_main_effects and len(domain.space.names) > 1 else None,

@@ -18,6 +18,8 @@ from asktell.engine.space.space import PointSet, Space
 
 # A grid of up to this many points is scored whole.
 SMALL_GRID = 2_048
+# A number that varies by less than this share of its range differs by rounding alone.
+_PINNED = 1e-9
 
 
 class Domain:
@@ -45,12 +47,13 @@ class Domain:
     @lazy
     def extent(self) -> Array:
         """The share of each number's range that the constraints or the pool leave open."""
-        return np.asarray((self._open[1] - self._open[0]).clip(1e-4, 1))
+        return _width(self._open)
 
     @lazy
-    def middle(self) -> Array:
-        """The middle of that share, as a scaled point."""
-        return np.asarray(self._open.mean(axis=0))
+    def evened(self) -> tuple[Array, Array]:
+        """The middle and the extent of that share as the models see it, with levels evened out."""
+        ends = self.space.features.evened(self._open)
+        return ends.mean(axis=0), _width(ends)
 
     @lazy
     def _open(self) -> Array:
@@ -64,7 +67,7 @@ class Domain:
         if points is None or not len(points):
             return whole.repeat(len(narrowed), axis=1)
         ends = axes.to_unit(np.array([points.min(axis=0), points.max(axis=0)]))
-        return np.where(narrowed & ~axes.categorical & (ends[0] < ends[1]), ends, whole)
+        return np.where(narrowed & ~axes.categorical & (ends[1] - ends[0] > _PINNED), ends, whole)
 
     def holding(self, fixed: Mapping[str, Any]) -> Array:
         """The held values as a row, NaN where a parameter is free."""
@@ -140,3 +143,7 @@ class Domain:
             "/fixed" if names else "/constraints",
             f"{subject} within the bounds and on the grid can meet: {'; '.join(rules)}",
         )
+
+
+def _width(ends: Array) -> Array:
+    return np.asarray((ends[1] - ends[0]).clip(1e-4, 1))

@@ -44,11 +44,14 @@ class Features:
         self.group: Indices = np.repeat(np.arange(len(widths)), widths)
 
     def of(self, u: Array) -> Array:
+        return self.plain(self.evened(u))
+
+    def evened(self, u: Array) -> Array:
         if self._evenings:
             u = u.copy()
             for j, evening in self._evenings.items():
                 u[:, j] = evening(u[:, j])
-        return self.plain(u)
+        return u
 
     def plain(self, u: Array) -> Array:
         """With no levels evened out, so that clusters stay clusters."""
