@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from asktell.engine.models.model import Z95
 from benchmarks.curves import best_quality, best_so_far, quality, run, run_curve
 from benchmarks.markdown import mean_and_error, print_table
 from benchmarks.optimisers.in_process import Asktell
@@ -27,7 +28,7 @@ PUBLISHED = {
     "50 chemists (published)": (79.8, 85.0, 88.4, 92.9, 94.2),
     "Random (published)": (66.8, 74.0, 78.4, 83.5, 88.4),
 }
-Z_95 = 1.959964
+COVERAGE_KINDS = ("standard", "noisy", "mixed", "tables")
 
 
 def table_curve(load: Callable[[], Task], override: Json, seed: int) -> np.ndarray:
@@ -112,7 +113,7 @@ def share_covered(subject: tuple[str, Path | None], override: Json, seed: int) -
     beliefs = [prediction[goal] for prediction in optimiser.predict(points)]
     low, high, noise = (np.array([b[key] for b in beliefs]) for key in ("low", "high", "noise"))
     # A table holds measurements, so their noise widens the interval, in quadrature.
-    half_width = np.hypot((high - low) / 2, Z_95 * noise if task.pool else 0)
+    half_width = np.hypot((high - low) / 2, Z95 * noise if task.pool else 0)
     return float(np.mean(np.abs(truth - (low + high) / 2) <= half_width))
 
 
@@ -120,12 +121,7 @@ def coverage(options: Namespace) -> None:
     def rows() -> Iterator[list[str]]:
         shares: dict[str, list[float]] = {}
         for name, entry in suite(options.data).items():
-            if entry.half == options.half and entry.kind in (
-                "standard",
-                "noisy",
-                "mixed",
-                "tables",
-            ):
+            if entry.half == options.half and entry.kind in COVERAGE_KINDS:
                 percent = 100 * over_seeds(share_covered, (name, options.data), options)
                 group = "tables" if entry.task.pool else "functions"
                 shares.setdefault(group, []).append(percent.mean())

@@ -46,14 +46,14 @@ class _Errors:
     """Leave-one-out errors, from which results can be struck without fitting again."""
 
     def __init__(self, model: Model, values: Array, predicted: Array) -> None:
-        self._root = model.posterior.root if isinstance(model, GaussianProcess) else None
+        self._root: Array | None = None
         self._struck: list[Array] = []
         self.kept: Mask = np.ones(len(values), dtype=bool)
-        if self._root is None:
-            self._weights, self._precision = values - predicted, np.ones(len(values))
-        else:
+        if isinstance(model, GaussianProcess):
+            self._root, self._precision = model.posterior.root, model.posterior.precision()
             self._weights = (self._root @ values) @ self._root
-            self._precision = np.einsum("ij,ij->j", self._root, self._root)
+        else:
+            self._weights, self._precision = values - predicted, np.ones(len(values))
 
     def error(self, row: int) -> float:
         return float(self._weights[row] / self._precision[row])

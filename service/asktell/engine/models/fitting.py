@@ -57,7 +57,7 @@ class Criterion:
         posterior = Posterior.of(kernel, sites, covariance, self.y, self.noise(theta))
         root, weights = posterior.root, posterior.weights
         if self.leave_one_out:
-            precision = np.einsum("ij,ij->j", root, root)
+            precision = posterior.precision()
             loss = 0.5 * np.sum(weights**2 / precision - np.log(precision))
         else:
             loss = 0.5 * np.square(root @ self.y).sum() - np.log(root.diagonal()).sum()

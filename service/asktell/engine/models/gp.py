@@ -193,17 +193,14 @@ class _Fitter:
             self._adjustable, theta.clip(self._prior.low, self._prior.high), self.start
         )
         member = min(member, len(self.choice.warps) - 1)
+        criterion = self.criterion(member, self._rows)
+        fit = criterion.at(theta)
         tried: set[int] = set()
-        while True:
-            criterion = self.criterion(member, self._rows)
-            fit = criterion.at(theta)
-            # Before the first descent too: a disaster would drag the hyperparameters far off.
-            if tried or (likeliest := self.choice.likeliest(fit.posterior.root)) == member:
-                fit = criterion.minimise(fit, self._adjustable)
-                tried.add(member)
-                likeliest = self.choice.likeliest(fit.posterior.root)
-                if likeliest in tried:
-                    return fit, member
-            else:
-                tried.add(-1)
-            theta, member = fit.theta, likeliest
+        # The warp comes first, as a disaster would drag the hyperparameters far off.
+        while (likeliest := self.choice.likeliest(fit.posterior.root)) not in tried:
+            if likeliest != member:
+                member, criterion = likeliest, self.criterion(likeliest, self._rows)
+                fit = criterion.at(fit.theta)
+            fit = criterion.minimise(fit, self._adjustable)
+            tried.add(member)
+        return fit, member

@@ -16,7 +16,7 @@ Z95 = 1.959963984540054
 
 @dataclass(frozen=True)
 class Training:
-    """One outcome's results, most informative first if there are many."""
+    """One outcome's results, or the most informative if there are many."""
 
     name: str
     z: Array

@@ -108,8 +108,12 @@ class Posterior:
 
     def left_out(self) -> tuple[Array, Array]:
         """(5.12): each value minus its prediction from the others, and that error's spread."""
-        precision = np.einsum("ij,ij->j", self.root, self.root)
+        precision = self.precision()
         return self.weights / precision, self.widening * precision**-0.5
+
+    def precision(self) -> Array:
+        """The diagonal of K⁻¹."""
+        return np.asarray(np.einsum("ij,ij->j", self.root, self.root))
 
     def _whitened(self, cross: Array) -> Array:
         """cross·L⁻ᵀ, in place."""
