@@ -296,3 +296,22 @@ def test_slips_in_a_part_that_the_rules_pin_do_not_blur_the_model(sqlite_lab):
         constraints=["a + b + c == 1", "a + b == 0.63"],
     )
     assert means == pytest.approx([math.sin(9 * point["a"]) for point in points[1::2]], abs=0.005)
+
+
+def test_results_told_in_a_cycle_all_have_a_say_in_the_hyperparameters(sqlite_lab):
+    """Of 799 results, 400 at an even stride would all be of one kind."""
+    rng = np.random.default_rng(0)
+    points = [point | {"kind": "PQ"[i % 2]} for i, point in enumerate(scattered(899))]
+
+    def response(a, b, kind):
+        return math.sin(5 * a + 2 * (kind == "Q")) + b * (kind == "Q")
+
+    means = predicted_means(
+        sqlite_lab,
+        points[:799],
+        points[799:],
+        lambda **point: response(**point) + rng.normal(0, 0.05),
+        parameters=[*PLANE, categorical("kind", *"PQ")],
+    )
+    errors = np.subtract(means, [response(**point) for point in points[799:]])
+    assert np.sqrt(np.mean(errors**2)) < 0.02

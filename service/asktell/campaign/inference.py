@@ -61,8 +61,10 @@ def consult(
 ) -> T:
     """Runs one of the engine's reads, in one of the slots for fitting. Reads share one fit."""
     inputs = snapshot.problem, snapshot.evidence, snapshot.experiment.memory
-    # A Gaussian process keeps a square matrix of its results.
-    size = 8 * min(len(snapshot.rows.ids), MAX_RESULTS) ** 2 * len(snapshot.problem.modelled)
+    # A Gaussian process keeps a square matrix of its results, and a few copies of their features.
+    results = min(len(snapshot.rows.ids), MAX_RESULTS)
+    width = results + 4 * len(snapshot.problem.space.features.group)
+    size = 8 * results * width * len(snapshot.problem.modelled)
     with call.service.read_fits.hold():
         try:
             fit = call.service.findings.once(snapshot, "fit", lambda: engine.Beliefs(*inputs), size)

@@ -16,6 +16,7 @@ from asktell.engine.models.kernels import DEGREES
 from asktell.engine.models.model import Model, Training
 from asktell.engine.models.posterior import Posterior
 from asktell.engine.models.priors import Prior, usual_lengths
+from asktell.engine.models.subset import spread
 from asktell.engine.models.warps import FAMILY, Warp, WarpChoice
 from asktell.engine.space.domain import Domain
 
@@ -69,8 +70,8 @@ class GaussianProcess(Model):
         return self.posterior.smoothed
 
     def left_out(self) -> tuple[Array, Array]:
-        error, spread = self.posterior.left_out()
-        return self.y - error, spread
+        error, std = self.posterior.left_out()
+        return self.y - error, std
 
     @property
     def size(self) -> int:
@@ -138,7 +139,7 @@ class _Fitter:
     def __init__(self, settings: Gp, training: Training, domain: Domain) -> None:
         self._settings, self._training = settings, training
         features, size = domain.space.features, len(training.y)
-        self._rows = np.linspace(0, size - 1, min(size, MAX_FITTED)).astype(int)
+        self._rows = spread(size, MAX_FITTED)
         members = len(FAMILY) if settings.warps and training.warpable and size >= _MIN_WARPED else 1
         self.choice = WarpChoice(training.y, training.sign, members, self._rows)
         self.family = _family(settings, domain)
