@@ -15,7 +15,7 @@ from itertools import count
 import numpy as np
 
 from benchmarks.markdown import print_table
-from benchmarks.options import command
+from benchmarks.options import served_command
 from benchmarks.problems.functions import HARTMANN6
 from benchmarks.problems.sampling import random_points
 from benchmarks.problems.task import Json, Point
@@ -202,10 +202,9 @@ def column(server: Server, size: int, repeats: int) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = command(__doc__)
+    parser = served_command(__doc__)
     parser.add_argument("--results", nargs="+", type=int, default=[30, 300, 3000])
     parser.add_argument("--repeats", type=int, default=3, help="timed calls of each kind")
-    parser.add_argument("--database-url", help="an empty database (default: a temporary SQLite)")
     options = parser.parse_args()
     with Server(options.database_url) as server:
         columns = [column(server, size, options.repeats) for size in options.results]

@@ -15,7 +15,7 @@ import numpy as np
 
 from asktell import Client, Experiment
 from benchmarks.markdown import print_table
-from benchmarks.options import served_command
+from benchmarks.options import asking_command
 from benchmarks.problems.functions import HARTMANN6
 from benchmarks.server import Server
 from benchmarks.timing import random_history
@@ -69,7 +69,7 @@ def calls(client: Client, size: int, repeats: int) -> list[str]:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    parser = served_command(__doc__, asks=9)
+    parser = asking_command(__doc__, asks=9)
     parser.add_argument("--results", type=int, nargs="+", default=SIZES, help="sizes to time")
     options = parser.parse_args(arguments)
     with Server(options.database_url) as server, TemporaryDirectory() as folder:

@@ -9,7 +9,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.markdown import print_table
 from benchmarks.optimisers.over_http import AsktellOverHttp
-from benchmarks.options import served_command
+from benchmarks.options import asking_command
 from benchmarks.problems.functions import HARTMANN6
 from benchmarks.server import Server
 from benchmarks.timing import random_history, timed_round
@@ -63,7 +63,7 @@ def row(browser: Browser, results: int, options: Namespace) -> list[object]:
 
 
 def main() -> None:
-    parser = served_command(__doc__, asks=5)
+    parser = asking_command(__doc__, asks=5)
     parser.add_argument("--results", nargs="+", type=int, default=[100, 1000, 10_000])
     options = parser.parse_args()
     program = shutil.which("chromium") or shutil.which("chromium-browser")

@@ -31,9 +31,15 @@ def seeded_command(description: str | None, seeds: int) -> ArgumentParser:
     return parser
 
 
-def served_command(description: str | None, asks: int) -> ArgumentParser:
+def served_command(description: str | None) -> ArgumentParser:
     """A benchmark that times a real server."""
     parser = command(description)
-    parser.add_argument("--asks", type=int, default=asks, help="timed asks of each case")
     parser.add_argument("--database-url", help="an empty database (default: a temporary SQLite)")
+    return parser
+
+
+def asking_command(description: str | None, asks: int) -> ArgumentParser:
+    """A benchmark that times a real server's asks."""
+    parser = served_command(description)
+    parser.add_argument("--asks", type=int, default=asks, help="timed asks of each case")
     return parser

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.markdown import print_table
 from benchmarks.optimisers.over_http import AsktellOverHttp
-from benchmarks.options import ACQUISITIONS, served_command
+from benchmarks.options import ACQUISITIONS, asking_command
 from benchmarks.problems.functions import HARTMANN6, HARTMANN6_IN_20
 from benchmarks.problems.plate import PLATE, PLATE_CONSTRAINTS, random_wells
 from benchmarks.problems.sampling import random_points
@@ -100,7 +100,7 @@ PARTS = {part.__name__: part for part in (acquisitions, pool, plate, history)}
 
 
 def main() -> None:
-    parser = served_command(__doc__, asks=5)
+    parser = asking_command(__doc__, asks=5)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--acquisitions", nargs="+", default=ACQUISITIONS, metavar="NAME")
     parser.add_argument(

@@ -9,7 +9,7 @@ import numpy as np
 from asktell.sheets.delimited import write_delimited
 from asktell.sheets.xlsx import write_workbook
 from benchmarks.markdown import print_table
-from benchmarks.options import command
+from benchmarks.options import served_command
 from benchmarks.server import Server
 
 LIGANDS = ["XPhos", "SPhos", "PPh3", "RuPhos", "dppf"]
@@ -70,9 +70,8 @@ def timings(server: Server, rows: int) -> Iterator[tuple[str, ...]]:
 
 
 def main() -> None:
-    parser = command(__doc__)
+    parser = served_command(__doc__)
     parser.add_argument("--rows", type=int, default=100_000, help="rows of the table")
-    parser.add_argument("--database-url", help="an empty database (default: a temporary SQLite)")
     options = parser.parse_args()
     with Server(options.database_url) as server:
         title = f"{options.rows:,} rows of 5 parameters and 2 outcomes"

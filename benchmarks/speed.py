@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.markdown import print_table
 from benchmarks.optimisers.optuna_gp import OptunaGP
 from benchmarks.optimisers.over_http import AsktellOverHttp
-from benchmarks.options import served_command
+from benchmarks.options import asking_command
 from benchmarks.problems import goals, limits, reactors
 from benchmarks.problems.functions import HARTMANN6, HARTMANN6_IN_20
 from benchmarks.problems.task import Task
@@ -64,7 +64,7 @@ def measure(case: Case, options: Namespace) -> list[object]:
 
 
 def main() -> None:
-    parser = served_command(__doc__, asks=10)
+    parser = asking_command(__doc__, asks=10)
     parser.add_argument("--parts", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--max-results", type=int, default=max(SIZES), help="skip larger cases")
     options = parser.parse_args()

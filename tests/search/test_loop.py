@@ -257,12 +257,6 @@ def test_crowded_levels_of_a_list_are_told_apart(sqlite_lab, pooled):
     assert error(warp=True) < min(0.15, error(warp=False) / 2)
 
 
-def predicted_means(lab, told, points, measure, **definition):
-    experiment = lab.create(**definition)
-    experiment.tell_points(told, measure)
-    return [p["y"]["mean"] for p in experiment.predict(*points)["predictions"]]
-
-
 def test_a_list_that_a_rule_cuts_short_is_learned_on_its_evened_scale(sqlite_lab):
     levels = [1, 2, 3, 5, 7, 14, 28, 180, 365]
     points = [point | {"days": levels[i % 7]} for i, point in enumerate(scattered(124))]
@@ -270,8 +264,7 @@ def test_a_list_that_a_rule_cuts_short_is_learned_on_its_evened_scale(sqlite_lab
     def measure(a, b, days):
         return math.sin(3 * a) + b * b + days / 14
 
-    means = predicted_means(
-        sqlite_lab,
+    means = sqlite_lab.predicted_means(
         points[:24],
         points[24:],
         measure,
@@ -287,8 +280,7 @@ def test_slips_in_a_part_that_the_rules_pin_do_not_blur_the_model(sqlite_lab):
     slips = np.random.default_rng(0).normal(0, 0.002, 15)
     points = [{"a": a, "b": 0.63 - a, "c": 0.37} for a in np.linspace(0, 0.63, 29).tolist()]
     weighed = [point | {"c": 0.37 + slip} for point, slip in zip(points[::2], slips, strict=True)]
-    means = predicted_means(
-        sqlite_lab,
+    means = sqlite_lab.predicted_means(
         weighed,
         points[1::2],
         lambda a, **_: math.sin(9 * a),
@@ -306,8 +298,7 @@ def test_results_told_in_a_cycle_all_have_a_say_in_the_hyperparameters(sqlite_la
     def response(a, b, kind):
         return math.sin(5 * a + 2 * (kind == "Q")) + b * (kind == "Q")
 
-    means = predicted_means(
-        sqlite_lab,
+    means = sqlite_lab.predicted_means(
         points[:799],
         points[799:],
         lambda **point: response(**point) + rng.normal(0, 0.05),

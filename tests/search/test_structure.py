@@ -10,9 +10,7 @@ from tests.support.lab import categorical, real
 
 def error(lab, points, measure, told=60, **definition):
     """The root mean square error at the points after the first `told`."""
-    experiment = lab.create(**definition)
-    experiment.tell_points(points[:told], measure)
-    means = [p["y"]["mean"] for p in experiment.predict(*points[told:])["predictions"]]
+    means = lab.predicted_means(points[:told], points[told:], measure, **definition)
     return np.sqrt(np.mean((np.array([measure(**p) for p in points[told:]]) - means) ** 2))
 
 

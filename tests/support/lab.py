@@ -94,6 +94,14 @@ class Lab:
     def create(self, **keys: Any) -> "Experiment":
         return self.experiment(success(self.post("/v1/experiments", definition(**keys)))["name"])
 
+    def predicted_means(
+        self, told: Iterable[Json], points: Iterable[Json], measure: Callable[..., Any], **keys: Any
+    ) -> list[float]:
+        """Of `y` at `points`, in a new experiment that has measured `told`."""
+        experiment = self.create(**keys)
+        experiment.tell_points(told, measure)
+        return [p["y"]["mean"] for p in experiment.predict(*points)["predictions"]]
+
     def refuses_to_create(self, **keys: Any) -> Problem:
         return problem(self.post("/v1/experiments", definition(**keys)))
 

@@ -13,7 +13,6 @@ router = APIRouter(prefix="/v1/experiments/{name}", tags=["The model"])
 _BEST = {
     "observed": [examples.MEASURED],
     "recommended": [{"parameters": examples.POINT, "predicted": examples.PREDICTED}],
-    "warnings": [],
 }
 
 

@@ -105,8 +105,7 @@ def best(call: Call, name: str, query: Any) -> BestReply:
     )
     ids = [int(observed) for observed in found.observed]
     with call.service.database.connect() as connection:
-        rows = observations.by_id(connection, snapshot.experiment.id, ids)
-    observed = [rows[i] for i in ids if i in rows]
+        observed = observations.in_order(connection, snapshot.experiment.id, ids)
     reply: BestReply = {
         "observed": replies.shown(setup, observed),
         "recommended": [

@@ -37,6 +37,5 @@ def sorted_page(
     start = ids.index(after) + 1 if after in ids else 0
     ids, following = replies.paged(ids[start:], limit, int)
     with call.service.database.connect() as connection:
-        rows = observations.by_id(connection, experiment.id, ids)
-    shown = replies.shown(snapshot.setup, [rows[i] for i in ids if i in rows])
-    return {"observations": shown, "next": following}
+        rows = observations.in_order(connection, experiment.id, ids)
+    return {"observations": replies.shown(snapshot.setup, rows), "next": following}

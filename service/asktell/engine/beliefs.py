@@ -52,11 +52,10 @@ class Beliefs:
         self.goals = self._goals()
 
     def copy(self) -> Self:
-        """To assume points in, while others use these. The fitted models are shared."""
+        """To assume points in, while others use these. The models and goals are shared."""
         twin = copy(self)
         twin.models, twin.y, twin.memory = dict(self.models), dict(self.y), dict(self.memory)
         vars(twin).pop("smoothed", None)
-        twin.goals = twin._goals()
         return twin
 
     def probe(self, x: Array) -> Probe:

@@ -93,6 +93,12 @@ def by_id(
     return {observation.id: observation for observation in found}
 
 
+def in_order(connection: Connection, experiment_id: int, ids: Sequence[int]) -> list[Observation]:
+    """Those of these ids that exist, in the order given."""
+    rows = by_id(connection, experiment_id, ids)
+    return [rows[number] for number in ids if number in rows]
+
+
 def pending(
     connection: Connection, experiment_id: int, client: str | None = None
 ) -> list[Observation]:

@@ -28,7 +28,7 @@ _BERTH = 0.02
 _EDGE_COST, _EDGE_DOUBT = 0.6, 0.3
 # That cost is halved where σ is this small: a model that is sure of a bound may go there.
 _SURE = 0.15
-# Curiosity falls as this power of the number of results, from early to late. It is 1 at even.
+# Curiosity is (results / _EVEN) ** _FADING, with the results held between _EARLY and _LATE.
 _FADING, _EARLY, _EVEN, _LATE = -0.2, 5, 10, 100
 # When learning: the frequencies at which a parameter's values should look uniform, and the cost in
 # log gain of a value that is twice as common as it should be.

@@ -81,10 +81,8 @@ class Criterion:
         terms, rates = sites.terms, self.family.effect_rates(kernel)
         gradient = np.einsum("ij,ij->j", terms, w @ terms) @ rates / 2
         pushed = (terms * (weights @ terms)) @ rates
-        gradient[SIGNAL], pushed[:, SIGNAL] = (
-            np.vdot(w, fit.stationary) / 2,
-            fit.stationary @ weights,
-        )
+        gradient[SIGNAL] = np.vdot(w, fit.stationary) / 2
+        pushed[:, SIGNAL] = fit.stationary @ weights
         noise = np.exp(fit.theta[NOISE]) * np.isnan(self.told_noise)
         gradient[NOISE], pushed[:, NOISE] = w.diagonal() @ noise / 2, noise * weights
         # slope∘(p_i - p_j)·(q_i - q_j), expanded so that only matrix products remain.

@@ -114,7 +114,8 @@ def fit_gp(settings: Gp, training: Training, domain: Domain, memory: Memory) -> 
     else:
         posterior = Posterior.given(kernel, training.z, criterion.y, noise)
     posterior = replace(posterior, widening=fitter.widening)
-    lengths = dict(zip(features.names, np.exp(fit.theta).tolist(), strict=False))
+    scales = np.exp(fit.theta[: len(features.names)])
+    lengths = dict(zip(features.names, scales.tolist(), strict=True))
     memory = {"theta": fit.theta.tolist(), "warp": member, "restarted": restarted}
     return GaussianProcess(warp, posterior, criterion.y, noise, lengths, memory)
 
