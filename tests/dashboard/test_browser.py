@@ -76,6 +76,9 @@ def test_a_whole_campaign(page, sqlite_lab):
     press(page, "Create experiment")
     expect(page.locator("#verdict")).to_contain_text("no results")
     experiment = sqlite_lab.experiment("bench-campaign")
+    # With a drawn seed, the point left pending may be among the rows imported below.
+    experiment.amend(seed=0)
+    page.reload()
 
     # Ask for four. Two work, one fails, and one is still running.
     page.get_by_label("How many").fill("4")
